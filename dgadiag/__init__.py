@@ -1,0 +1,41 @@
+"""Transformer fault diagnosis from dissolved gas analysis."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from dgadiag.data.reading import read_samples
+    from dgadiag.errors import InputError
+    from dgadiag.models.lstm import LSTMClassifier
+    from dgadiag.models.saved import load_model
+    from dgadiag.optimizers import minimize
+    from dgadiag.selection.selector import MetaheuristicSelector
+
+__all__ = [
+    "InputError",
+    "LSTMClassifier",
+    "MetaheuristicSelector",
+    "load_model",
+    "minimize",
+    "read_samples",
+]
+
+# Imported on first use, so that a command pays only for the libraries it needs.
+_HOMES = {
+    "InputError": "errors",
+    "LSTMClassifier": "models.lstm",
+    "MetaheuristicSelector": "selection.selector",
+    "load_model": "models.saved",
+    "minimize": "optimizers",
+    "read_samples": "data.reading",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'dgadiag' has no attribute {name!r}")
+    return getattr(import_module(f"dgadiag.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

@@ -1,0 +1,30 @@
+"""The `dgadiag` command. Commands import what they need when called, so `--help` is quick."""
+
+import signal
+import sys
+
+import typer
+
+from dgadiag.cli.console import say
+from dgadiag.errors import InputError
+
+app = typer.Typer(
+    help="Diagnose transformer faults from dissolved gases, and compare the ways to do so.",
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+
+
+def main() -> None:
+    # Leave by an exception, so that workers are stopped and scratch files removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="dgadiag")
+    except InputError as error:
+        say(f"Error: {error}", "red")
+        sys.exit(2)
+    except OSError as error:
+        place = f": {error.filename}" if error.filename else ""
+        say(f"Error: {error.strerror or error}{place}", "red")
+        sys.exit(1)

@@ -1,0 +1,1 @@
+"""Reading samples, deriving features and splitting rows."""

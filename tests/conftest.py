@@ -1,0 +1,35 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
+settings.load_profile("quick")
+
+REAL_DATA = Path(os.environ.get("DGADIAG_DATA") or Path(__file__).parents[2] / "shared/data")
+
+
+@pytest.fixture
+def real_data(monkeypatch):
+    """The folder of public data sets, which the repository does not hold."""
+    if not (REAL_DATA / "dgalab").is_dir():
+        pytest.skip("needs the public data sets: set DGADIAG_DATA")
+    monkeypatch.setenv("DGADIAG_DATA", str(REAL_DATA.resolve()))
+    return REAL_DATA.resolve()
+
+
+@pytest.fixture
+def dgadiag(tmp_path):
+    """Runs the command as a user would, in an empty folder, and checks its exit code."""
+
+    def run(*arguments, code=0, **options):
+        command = [sys.executable, "-m", "dgadiag", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
+        assert done.returncode == code, done.stderr
+        assert "Traceback" not in done.stderr
+        return done
+
+    return run
