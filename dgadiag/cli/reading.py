@@ -1,0 +1,68 @@
+"""The options of every command that reads a laboratory's file."""
+
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from dgadiag.errors import InputError
+
+if TYPE_CHECKING:
+    from dgadiag.data.reading import ReadOptions
+
+
+def _option(name: str, text: str, metavar: str | None = None) -> Any:
+    return typer.Option(
+        name, help=text, metavar=metavar, show_default=False, rich_help_panel="Reading the file"
+    )
+
+
+Column = Annotated[
+    list[str] | None,
+    _option("--column", "The header of a gas, id, date, fault or age. Repeatable.", "ROLE=HEADER"),
+]
+Sheet = Annotated[
+    str | None,
+    _option("--sheet", "A sheet's name or number. Default: the first with gases.", "SHEET"),
+]
+Label = Annotated[
+    list[str] | None,
+    _option("--label", "The class that one of your labels means. Repeatable.", "TEXT=CLASS"),
+]
+Dash = Annotated[
+    Literal["missing", "undetected"],
+    _option("--dash", "What '-' means in a gas column. Default: missing."),
+]
+Decimal = Annotated[
+    Literal[".", ","] | None,
+    _option("--decimal", "The decimal mark, where the file cannot show it."),
+]
+Dates = Annotated[
+    Literal["day-first", "month-first"] | None,
+    _option("--dates", "The order of dates, where the file cannot show it."),
+]
+
+
+def read_options(
+    column: Column = None,
+    sheet: Sheet = None,
+    label: Label = None,
+    dash: Dash = "missing",
+    decimal: Decimal = None,
+    dates: Dates = None,
+) -> "ReadOptions":
+    from dgadiag.data.reading import ReadOptions
+
+    # A header may hold "=" and so may a label, but a role or a class never does.
+    columns = _pairs("--column", "h2=Hydrogen", [text.partition("=") for text in column or ()])
+    labels = _pairs("--label", "arc=D2", [text.rpartition("=") for text in label or ()])
+    return ReadOptions(columns, sheet, labels, dash, decimal, dates)
+
+
+def _pairs(option: str, example: str, given: list[tuple[str, str, str]]) -> dict[str, str]:
+    pairs: dict[str, str] = {}
+    for key, equals, value in given:
+        if not equals:
+            raise InputError(f"{option} {key + value!r} lacks '='. Write it like {example}.")
+        if pairs.setdefault(key, value) != value:
+            raise InputError(f"{option} gives {key!r} two meanings. Keep one.")
+    return pairs

@@ -1,0 +1,155 @@
+"""Data sets known by name. Public ones are downloaded from their publisher, never bundled."""
+
+import hashlib
+import os
+from dataclasses import dataclass
+from pathlib import Path
+from urllib.parse import quote
+
+from dgadiag import bundled
+from dgadiag.errors import InputError
+
+TIMEOUT_SECONDS = 15
+
+
+@dataclass(frozen=True)
+class Download:
+    """A publisher's file, pinned by its checksum."""
+
+    folder: str  # inside the data folder
+    name: str
+    base_url: str
+    sha256: str
+
+    @property
+    def path(self) -> Path:
+        return data_folder() / self.folder / self.name
+
+    @property
+    def url(self) -> str:
+        mirror = os.environ.get("DGADIAG_MIRROR")
+        base = f"{mirror.rstrip('/')}/{self.folder}" if mirror else self.base_url
+        return f"{base}/{quote(self.name)}"
+
+    def verify(self) -> None:
+        with self.path.open("rb") as stream:
+            found = hashlib.file_digest(stream, "sha256").hexdigest()
+        if found != self.sha256:
+            raise InputError(
+                f"{self.path} is not the published file: its SHA-256 checksum differs. It is left "
+                f"as it is. Move it away to have it downloaded again, or replace it by {self.url}"
+            )
+
+    def download(self) -> None:
+        import pooch
+
+        pooch.get_logger().setLevel("WARNING")
+        self.path.parent.mkdir(parents=True, exist_ok=True)
+        downloader = pooch.HTTPDownloader(timeout=TIMEOUT_SECONDS)
+        pooch.retrieve(self.url, self.sha256, self.name, self.path.parent, downloader=downloader)
+
+
+@dataclass(frozen=True)
+class DataSet:
+    description: str
+    licence: str
+    citation: str
+    downloads: tuple[Download, ...] = ()  # joined in this order
+    bundled_file: str | None = None
+    without: str | None = None  # keep only distinct rows that this other set lacks
+
+    def present(self) -> bool:
+        """Whether the set can be read without a network."""
+        return all(file.path.is_file() for file in self._needed())
+
+    def fetch(self) -> list[Path]:
+        """The set's own files, checked, and downloaded first where they are absent."""
+        absent = []
+        for file in self._needed():
+            if file.path.is_file():
+                file.verify()
+            else:
+                absent.append(file)
+        for done, file in enumerate(absent):
+            try:
+                file.download()
+            except (OSError, ValueError) as error:
+                raise _not_downloaded(absent[done:], error) from None
+        if self.bundled_file:
+            return [bundled.folder("data") / self.bundled_file]
+        return [file.path for file in self.downloads]
+
+    def credit(self, name: str) -> str:
+        if self.bundled_file:
+            return f"{name}: {self.description}"
+        return f"{name} is licensed {self.licence}. Cite: {self.citation}"
+
+    def _needed(self) -> tuple[Download, ...]:
+        return self.downloads + (CATALOGUE[self.without].downloads if self.without else ())
+
+
+def data_folder() -> Path:
+    if folder := os.environ.get("DGADIAG_DATA"):
+        return Path(folder).expanduser()
+    import pooch
+
+    return Path(pooch.os_cache("dgadiag"))
+
+
+def _not_downloaded(files: list[Download], error: Exception) -> InputError:
+    import requests
+
+    if isinstance(error, requests.HTTPError) and error.response is not None:
+        reason = f"the server answered {error.response.status_code}"
+    elif isinstance(error, requests.RequestException):
+        reason = "the server could not be reached"
+    elif isinstance(error, OSError):
+        reason = f"the folder cannot be written: {error.strerror}"
+    else:
+        reason = "what arrived has the wrong SHA-256 checksum"
+    wanted = "".join(f"\n  {file.name}  from {file.url}" for file in files)
+    return InputError(
+        f"{files[0].name} is absent and could not be downloaded ({reason}). Set DGADIAG_DATA to "
+        f"a folder that holds {files[0].folder}/, or put these into {files[0].path.parent}:{wanted}"
+    )
+
+
+def _dgalab(description: str, files: dict[str, str], without: str | None = None) -> DataSet:
+    commit = "6735e78947be8b4301b57558ba1b2fbe5f3ac0ce"
+    url = f"https://raw.githubusercontent.com/Saleh860/DGA/{commit}/datasets"
+    return DataSet(
+        description,
+        licence="CC BY-NC 4.0",
+        citation='Ibrahim, Ghoneim and Taha, "DGALab: an extensible software implementation for '
+        'DGA", IET Gener. Transm. Distrib. 12(18), 2018, doi:10.1049/iet-gtd.2018.5564',
+        downloads=tuple(Download("dgalab", name, url, sha256) for name, sha256 in files.items()),
+        without=without,
+    )
+
+
+_SEVEN_SOURCES = {
+    "dataset1_(240).xlsx": "549b48e7c5e2e7add20d54534f849000307da10d5055696474609887fcc1bc9d",
+    "dataset2_(99).xlsx": "31e80568d6cef89222ee75ad21431eac917bc0f7cd1590cf8896ebe76b75452f",
+    "dataset3_(5).xlsx": "063fc9ffa344976105dc6eb93e01b5626ad3df8110c27f9dc35ac51742a37249",
+    "dataset4_(9).xlsx": "92c24d1c92f34a27fff8df6752eaa6297c6c95317850e3a214c1954498db8b5c",
+    "dataset5_(8).xlsx": "7689ef17c8c215143222c36a9a152e7def414e5d260c1459d591ed18b2d836ce",
+    "dataset6_(19).xlsx": "59463da33be1d73e054420bd85fced2daff040cfcbdf230926137ae8d857a692",
+    "dataset7_(6).xlsx": "46a25d6729281402f9aabf6450b3c93d32eef763e213853869d6c93176dedfeb",
+}
+_FULL_SET = {
+    "dataset_(589).xlsx": "68cf8b49b4fdab44b2eb271e49870271f001de44cf0478b43577b160986ca3e3",
+}
+
+CATALOGUE: dict[str, DataSet] = {
+    "dgalab-386": _dgalab("386 labelled samples from seven sources", _SEVEN_SOURCES),
+    "dgalab-589": _dgalab("589 labelled samples, among them all of dgalab-386", _FULL_SET),
+    "dgalab-extra": _dgalab(
+        "The 196 distinct samples of dgalab-589 that dgalab-386 lacks", _FULL_SET, "dgalab-386"
+    ),
+    "synthetic": DataSet(
+        "Synthetic samples from a seeded generator. They say nothing about real transformers.",
+        licence="as dgadiag",
+        citation="",
+        bundled_file="synthetic.csv",
+    ),
+}

@@ -1,0 +1,62 @@
+"""Finds the two leaks that inflate accuracy: the label among the features, and shared rows."""
+
+from math import lgamma, log
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from dgadiag.data.names import KEY_GASES
+
+# The label must explain this share of a column's variation (Goodman and Kruskal's lambda).
+# Below 1, so that a few typing errors do not hide a copy.
+EXPLAINED = 0.95
+CHANCE = 0.01
+FEWEST_ROWS = 3
+
+
+def gas_keys(table: pd.DataFrame) -> np.ndarray:
+    """One number per row, equal in any table for rows whose key gases agree to 2 decimals."""
+    gases = table[list(KEY_GASES)].to_numpy(float).round(2)
+    # The hash reads bits, and both zero and NaN have more than one pattern.
+    canonical = np.nan_to_num(gases, nan=-1.0) + 0.0
+    return pd.util.hash_pandas_object(pd.DataFrame(canonical), index=False).to_numpy()
+
+
+def shared_rows(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
+    """Which rows of `table` have the key gases of a row of `other`."""
+    measured = table[list(KEY_GASES)].notna().any(axis="columns").to_numpy()
+    return pd.Index(gas_keys(table)).isin(gas_keys(other)) & measured
+
+
+def disguised_labels(features: pd.DataFrame, labels: ArrayLike) -> list[str]:
+    """The columns that recode the label, or group its classes."""
+    classes = pd.factorize(pd.Series(np.asarray(labels, object)))[0]
+    found = []
+    for name, column in features.items():
+        values = pd.factorize(column)[0]
+        # Blanks may be gaps in a copy of the label, or one of its codes.
+        views = (classes >= 0) & (values >= 0), classes >= 0
+        if any(_follows(values[rows] + 1, classes[rows]) for rows in views):
+            found.append(str(name))
+    return found
+
+
+def _follows(values: np.ndarray, classes: np.ndarray) -> bool:
+    """Whether the class tells the value, and on too many rows for that to be chance."""
+    counts = np.bincount(values, minlength=1)
+    varying = len(values) - counts.max()
+    if varying < FEWEST_ROWS:
+        return False
+    n_classes = np.count_nonzero(np.bincount(classes))
+    slack = (1 - EXPLAINED) * varying
+    if np.count_nonzero(counts) > n_classes + slack:
+        return False
+    pairs = pd.DataFrame({"class": classes, "value": values}).value_counts()
+    if len(values) - pairs.groupby("class").max().sum() > slack:
+        return False
+    # Of all the orders that these values could come in, few give each class a single value.
+    counts = counts[counts > 0]
+    log_orders = lgamma(len(values) + 1) - sum(lgamma(count + 1) for count in counts)
+    log_pure_orders = min(n_classes * log(len(counts)), lgamma(n_classes + 1))
+    return log_pure_orders - log_orders < log(CHANCE)

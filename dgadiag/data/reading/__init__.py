@@ -1,0 +1,7 @@
+"""The one reader that every command uses."""
+
+from dgadiag.data.reading.options import ReadOptions
+from dgadiag.data.reading.result import Reading
+from dgadiag.data.reading.sources import read_file, read_samples
+
+__all__ = ["ReadOptions", "Reading", "read_file", "read_samples"]

@@ -1,0 +1,50 @@
+"""What a user can say about a file when the file itself cannot."""
+
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+from dgadiag.data.names import DATE, GASES, ID, LABEL
+from dgadiag.errors import unknown
+
+AGE = "age"
+ROLES = (*GASES, ID, DATE, LABEL, AGE)
+_OTHER_SPELLINGS = {"label": LABEL, "group": ID}
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    columns: dict[str, str] = field(default_factory=dict)  # role -> header
+    sheet: str | int | None = None  # a name, or a position from 1
+    labels: dict[str, str] = field(default_factory=dict)  # as written -> class
+    dash: Literal["missing", "undetected"] = "missing"
+    decimal: Literal[".", ","] | None = None
+    dates: Literal["day-first", "month-first"] | None = None
+
+    # YAML reads the keys of `labels: {1: PD}` as numbers.
+    __pydantic_config__: ClassVar = {"extra": "forbid", "coerce_numbers_to_str": True}
+
+    def __post_init__(self) -> None:
+        columns = {_role(role): str(header) for role, header in self.columns.items()}
+        object.__setattr__(self, "columns", columns)
+        object.__setattr__(self, "labels", {str(k): str(v) for k, v in self.labels.items()})
+        for kind, value, known in (
+            ("meaning of a dash", self.dash, ("missing", "undetected")),
+            ("decimal mark", self.decimal, (".", ",")),
+            ("date order", self.dates, ("day-first", "month-first")),
+        ):
+            if value is not None and value not in known:
+                raise unknown(kind, value, map(repr, known) if "." in known else known)
+
+
+def _role(name: str) -> str:
+    role = name.strip().lower()
+    role = _OTHER_SPELLINGS.get(role, role)
+    if role not in ROLES:
+        raise unknown("column role", name, ROLES)
+    return role
+
+
+def cure(option: str, value: str) -> str:
+    """How to set an option, on the command line and in a config."""
+    key = "columns" if option == "column" else option
+    return f"--{option} {value} (data.{key} in a config)"

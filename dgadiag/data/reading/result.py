@@ -1,0 +1,47 @@
+"""A file as it was understood."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.errors import InputError
+
+SHOWN = 5
+
+
+@dataclass(frozen=True)
+class Reading:
+    name: str  # the source, as the user named it
+    table: pd.DataFrame  # one row per sample, in the file's order
+    places: np.ndarray  # each sample's row in the file, from 1
+    date_text: pd.Series | None  # the dates as they were written
+    problems: pd.DataFrame  # cells that could not be read: row, column, message
+    flags: pd.DataFrame  # cells that give only a lower bound: row, column, message
+    headers: dict[str, str]  # clean name -> header in the file
+    notes: list[str]
+    place_word: str = "row"  # "column" where the samples stand side by side
+
+    def require_readable(self, columns: Iterable[str]) -> None:
+        """Refuse the file if a cell of one of `columns` could not be read."""
+        found = self.problems[self.problems["column"].isin(list(columns))]
+        messages = found["message"].drop_duplicates()
+        if len(messages):
+            lines = [f"{self.name} has cells that cannot be read. Correct or empty them:"]
+            lines += list(messages[:SHOWN])
+            if len(messages) > SHOWN:
+                lines.append(f"and {len(messages) - SHOWN:,} more")
+            raise InputError("\n  ".join(lines))
+
+
+def remarks(
+    rows: Sequence[int] | np.ndarray = (), column: str = "", messages: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Remarks on cells of one column, in the shape of `Reading.problems`."""
+    table = pd.DataFrame({"row": np.asarray(rows, int), "column": column, "message": messages})
+    return table.astype({"column": "str", "message": "str"})
+
+
+def in_row_order(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
+    return pd.concat([remarks(), *parts]).sort_values("row", kind="stable", ignore_index=True)

@@ -1,0 +1,132 @@
+"""Reads a path, a catalogue name or standard input."""
+
+import sys
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, BinaryIO
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.data.catalogue import CATALOGUE
+from dgadiag.data.leaks import gas_keys, shared_rows
+from dgadiag.data.names import GASES, SOURCE
+from dgadiag.data.reading.limits import MAX_BYTES, check_bytes
+from dgadiag.data.reading.options import ReadOptions
+from dgadiag.data.reading.result import Reading, in_row_order
+from dgadiag.data.reading.samples import read_content
+from dgadiag.errors import InputError
+
+DEFAULTS = ReadOptions()
+
+
+def read_file(
+    source: str | Path, options: ReadOptions = DEFAULTS, *, need_dates: bool = True
+) -> Reading:
+    """Read all that can be read. Only a fault of the whole file raises `InputError`.
+
+    Without `need_dates`, dates that read two ways are left out instead of refused.
+    """
+    if _names_data_set(source):
+        return _read_data_set(str(source), options, need_dates)
+    name = "standard input" if str(source) == "-" else str(source)
+    try:
+        return read_content(name, _content(source), options, need_dates)
+    except InputError as error:
+        raise InputError(f"{name}: {error}") from None
+
+
+def read_samples(source: str | Path, **options: Any) -> pd.DataFrame:
+    """The clean table of a file or catalogue set: one row per sample, gases in ppm.
+
+    `options` are the fields of `ReadOptions`. A missing value is NaN; a gas cell that cannot be
+    read raises `InputError`.
+    """
+    reading = read_file(source, ReadOptions(**options))
+    reading.require_readable(GASES)
+    return reading.table
+
+
+def _names_data_set(source: str | Path) -> bool:
+    if str(source) not in CATALOGUE:
+        return False
+    if not Path(source).is_file():
+        return True
+    if isinstance(source, Path):
+        return False
+    raise InputError(
+        f"{source!r} is both a file in this folder and a data set of the catalogue. "
+        f"Write ./{source} for the file, or rename the file to use the data set."
+    )
+
+
+def _content(source: str | Path) -> bytes:
+    if str(source) == "-":
+        if sys.stdin is None or sys.stdin.isatty():
+            raise InputError("nothing is piped in. Pipe a table in, or name a file.")
+        return _bounded(sys.stdin.buffer)
+    try:
+        path = Path(source).expanduser()
+        check_bytes(path.stat().st_size)
+        with path.open("rb") as stream:
+            return _bounded(stream)
+    except FileNotFoundError:
+        near = "".join(
+            f" Did you mean {n!r}?" for n in get_close_matches(str(source), CATALOGUE, 1)
+        )
+        raise InputError(
+            f"no such file or data set.{near} `dgadiag data list` shows the data sets."
+        ) from None
+    except (OSError, RuntimeError) as error:
+        reason = getattr(error, "strerror", error)
+        raise InputError(f"cannot be opened ({reason}). Name a file that you can read.") from None
+
+
+def _bounded(stream: BinaryIO) -> bytes:
+    """A pipe does not say how long it is, so the limit is checked on the way."""
+    blocks: list[bytes] = []
+    size = 0
+    while block := stream.read(min(MAX_BYTES + 1, 2**24)):
+        size += len(block)
+        check_bytes(size)
+        blocks.append(block)
+    return b"".join(blocks)
+
+
+def _read_data_set(name: str, options: ReadOptions, need_dates: bool) -> Reading:
+    entry = CATALOGUE[name]
+    paths = entry.fetch()
+    parts = [read_file(path, options, need_dates=need_dates) for path in paths]
+    tables = [
+        part.table if SOURCE in part.table else part.table.assign(**{SOURCE: path.name})
+        for part, path in zip(parts, paths, strict=True)
+    ]
+    table = pd.concat(tables, ignore_index=True)
+    keep = np.ones(len(table), bool)
+    if entry.without:
+        seen = shared_rows(table, read_file(entry.without).table)
+        keep = ~seen & ~pd.Index(gas_keys(table)).duplicated()
+
+    starts = np.cumsum([0, *map(len, tables)])
+    new_row = np.cumsum(keep) - 1
+
+    def joined(kind: str) -> pd.DataFrame:
+        found = [getattr(part, kind) for part in parts]
+        every = in_row_order(
+            f.assign(row=f["row"] + s) for f, s in zip(found, starts, strict=False)
+        )
+        kept = every[keep[every["row"]]]
+        return kept.assign(row=new_row[kept["row"]]).reset_index(drop=True)
+
+    dates = [part.date_text for part in parts if part.date_text is not None]
+    return replace(
+        parts[0],
+        name=name,
+        table=table[keep].reset_index(drop=True),
+        places=np.concatenate([part.places for part in parts])[keep],
+        date_text=pd.concat(dates)[keep].reset_index(drop=True) if dates else None,
+        problems=joined("problems"),
+        flags=joined("flags"),
+        notes=[entry.credit(name)],
+    )
