@@ -1,6 +1,6 @@
 """The classical methods of dissolved gas analysis, by the names of their output columns."""
 
-from dgadiag.classical import keygas, npr, pentagons, ratios, triangles
+from dgadiag.classical import keygas, npr, pentagons, ratios, triangles, verdict
 from dgadiag.classical.method import Method
 
 __all__ = ["METHODS", "Method"]
@@ -20,4 +20,5 @@ METHODS: dict[str, Method] = {
     "iec_refined": ratios.IEC_REFINED,
     "rogers_refined": ratios.ROGERS_REFINED,
     "npr": npr.NPR,
+    "verdict": verdict.VERDICT,
 }
