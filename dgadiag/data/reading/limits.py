@@ -6,6 +6,7 @@ MAX_BYTES = 500_000_000  # of a file, and of what a workbook or Parquet file unp
 MAX_CELLS = 100_000_000
 MAX_SHEET_CELLS = 20_000_000  # a workbook's cells pass through Python objects
 MAX_COLUMNS = 16_384  # as many as a spreadsheet has
+MAX_RAGGED_ROWS = 2_000_000  # rows of a text file that are longer or shorter than most
 
 
 def check_bytes(size: int) -> None:

@@ -1,41 +1,183 @@
-"""Turns a file's bytes into a clean table."""
+"""From a file's bytes to a clean table."""
 
-import io
+import re
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL
-from dgadiag.data.reading.options import ROLES, ReadOptions, cure
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
+from dgadiag.data.reading import workbooks
+from dgadiag.data.reading.cells import Column
+from dgadiag.data.reading.column_names import numbers_rows, ranked_role
+from dgadiag.data.reading.delimited import read_delimited
+from dgadiag.data.reading.gas_names import PPM, TO_PPM, gas_header
+from dgadiag.data.reading.grid import Grid, filled, matches, quoted
+from dgadiag.data.reading.labels import class_of
+from dgadiag.data.reading.layout import Layout, find_layout, gas_count
+from dgadiag.data.reading.numbers import BLANK, DASH, PLAIN, Numbers, agreed_mark, read_numbers
+from dgadiag.data.reading.options import AGE, ROLES, ReadOptions, cure
 from dgadiag.data.reading.result import Reading, in_row_order, remarks
+from dgadiag.data.reading.roles import assign_roles
+from dgadiag.data.reading.rows import misaligned, sample_rows
+from dgadiag.data.reading.units import row_powers, stated_unit
 from dgadiag.errors import InputError
+
+_CODE = r"0\d+|\d{16,}"  # digits that would not survive as a number
 
 
 def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bool) -> Reading:
-    stream = io.BytesIO(content)
-    packed = content.startswith(b"PK")
-    raw = pd.read_excel(stream, engine="calamine") if packed else pd.read_csv(stream, dtype="str")
-    known = {role: role for role in ROLES} | {"act": LABEL, "label": LABEL, "case_id": ID}
-    headers = {known[h.lower()]: h for h in raw if h.lower() in known} | options.columns
-    for gas in KEY_GASES:
-        if headers.get(gas) not in raw:
-            raise InputError(f"no column for {gas}. Name it with {cure('column', gas + '=NAME')}.")
-    table = raw.rename(columns={header: role for role, header in headers.items()})
-    problems = []
-    for column in table.columns.difference([ID, DATE, LABEL]):
-        values = pd.to_numeric(table[column], errors="coerce").astype(float)
-        if column in GASES:
-            values = values.mask(table[column] == "ND", 0).mask(values < 0)
-            bad = np.flatnonzero(values.isna() & table[column].notna())
-            said = [f"row {r + 2}, column {column}: cannot read {table[column][r]!r}" for r in bad]
-            problems.append(remarks(bad, column, said))
-            table[column] = values.mask(values <= 0.01, 0)
-        elif values.notna().any():
-            table[column] = values
-    if headers.get(LABEL) == "act":
-        table[LABEL] = table[LABEL].map(lambda code: CLASSES[int(code)]).astype("str")
-    dates = table.get(DATE)
-    if dates is not None:
-        table[DATE] = pd.to_datetime(dates, errors="coerce", format="ISO8601")
-    places = np.arange(len(table)) + 2
-    return Reading(name, table, places, dates, in_row_order(problems), remarks(), headers, [])
+    notes: list[str] = []
+    layout = find_layout(_grid(content, options, notes), options)
+    notes += layout.notes
+    roles = assign_roles(layout, options, notes)
+    body = sample_rows(layout, roles, notes)
+    shifted = misaligned(body, layout.header_fields, notes)
+    columns = _columns(layout, body, roles)
+    numbers = _numeric_columns(columns, shifted)
+    marks = _decimal_marks(numbers, body, options)
+    powers = row_powers(layout.headers, body)
+    if np.any(powers):
+        notes.append("Gases are converted to ppm from the unit that each row gives.")
+
+    values: dict[str, np.ndarray | pd.Series] = {}
+    for key, column in columns.items():
+        if key in GASES:
+            unit = stated_unit(layout, column.position)
+            if unit not in (None, PPM):
+                notes.append(
+                    f"{quoted(column.header)} is in {unit}, read as ppm × 1e{TO_PPM[unit]}."
+                )
+            power = TO_PPM[unit] if unit else powers
+            values[key] = column.gas(numbers[key], marks[key], power, options)
+        elif key in numbers:
+            values[key] = column.measurement(numbers[key], marks[key])
+        elif key == DATE:
+            values[key] = column.dates(options.dates, need_dates, notes.append)
+        else:
+            values[key] = column.labels(options.labels) if key == LABEL else column.text()
+
+    problems = [part for column in columns.values() for part in column.problems]
+    problems += [_shift_problems(layout, body, shifted, key) for key in numbers if shifted.any()]
+    return Reading(
+        name,
+        pd.DataFrame(values, copy=False),
+        body.places,
+        columns[DATE].text() if DATE in columns else None,
+        in_row_order(problems),
+        in_row_order(part for column in columns.values() for part in column.flags),
+        {key: column.header for key, column in columns.items()},
+        notes,
+        body.row_word,
+    )
+
+
+def _grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
+    if content.startswith((workbooks.ZIP, workbooks.OLD_EXCEL)):
+        return _sheet(content, options, notes)
+    if not content or content.isspace():
+        raise InputError("is empty.")
+    if content.startswith(workbooks.PARQUET):
+        return workbooks.read_parquet(content)
+    return read_delimited(content, partial(gas_count, options=options), _known_words)
+
+
+def _sheet(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
+    """The first sheet that has every key gas, or else the one that comes nearest."""
+    grids, names = workbooks.read_sheets(content, options.sheet)
+    best, most = None, -1
+    for grid in grids:
+        head = grid.head()
+        if any(map(any, head)) and (count := gas_count(head, options)) > most:
+            best, most = grid, count
+        if most == len(KEY_GASES):
+            break
+    if best is None:
+        raise InputError("is empty." if options.sheet is None else "that sheet is empty.")
+    if options.sheet is None and len(names) > 1:
+        others = ", ".join(repr(name) for name in names if name != best.sheet)
+        notes.append(
+            f"Read sheet {best.sheet!r}, the first that holds gases. "
+            f"For another ({others}): {cure('sheet', 'NAME')}."
+        )
+    return best
+
+
+def _known_words(text: str) -> int:
+    """How many cells are a header or a label that we know. The wrong encoding garbles them."""
+    cells = set(map(str.strip, re.split(r'[\t;|,"\r\n]', text)))
+    words = [cell for cell in cells if any(map(str.isalpha, cell))]
+    return sum(
+        bool(any(gas_header(word)) or ranked_role(word)) or class_of(word, {}, False) != word
+        for word in words
+    )
+
+
+def _columns(layout: Layout, body: Grid, roles: dict[str, int]) -> dict[str, Column]:
+    """The clean table's columns by name: id, date, gases, label, age, then the rest."""
+    order = [role for role in (ID, DATE, *GASES, LABEL, AGE) if role in roles]
+    columns = {r: Column(body, roles[r], layout.headers[roles[r]], r) for r in order}
+    for position, header in enumerate(layout.headers[: layout.header_fields]):
+        if position in roles.values() or not (header or filled(body.columns[position]).any()):
+            continue
+        name = header or body.column_name(position)
+        while name in columns or name in ROLES:
+            name += f" ({body.column_name(position)})"
+        columns[name] = Column(body, position, header, name)
+    return columns
+
+
+def _numeric_columns(columns: dict[str, Column], shifted: np.ndarray) -> dict[str, Numbers]:
+    numeric = {}
+    for name, column in columns.items():
+        required = name in GASES or name == AGE
+        if not required and (name in ROLES or numbers_rows(column.header)):
+            continue
+        numbers = read_numbers(column.cells, column.body.typed_in(column.position))
+        numbers.with_point[shifted] = numbers.with_comma[shifted] = np.nan
+        numbers.kinds[shifted] = BLANK
+        if required or _is_measurement(column, numbers):
+            numeric[name] = numbers
+    return numeric
+
+
+def _is_measurement(column: Column, numbers: Numbers) -> bool:
+    plain = np.count_nonzero(numbers.kinds == PLAIN)
+    used = np.count_nonzero((numbers.kinds != BLANK) & (numbers.kinds != DASH))
+    return bool(2 * plain > used and not matches(column.cells, _CODE).any())
+
+
+def _decimal_marks(
+    numbers: dict[str, Numbers], body: Grid, options: ReadOptions
+) -> dict[str, str | None]:
+    """For each column, the mark that settles a cell like 1,234, if anything does."""
+    doubtful = [name for name, column in numbers.items() if column.two_way().any()]
+    marks: dict[str, str | None] = dict.fromkeys(numbers, options.decimal)
+    if options.decimal or not doubtful:
+        return marks
+    in_file = agreed_mark((numbers[name] for name in numbers if name in GASES), numbers.values())
+    # Where commas separate the cells and no number holds one, a point is a decimal point.
+    if body.separator == "," and not any(map(_holds_comma, numbers.values())):
+        in_file = "."
+    for name in doubtful:
+        marks[name] = agreed_mark([numbers[name]]) if numbers[name].marks() else in_file
+    return marks
+
+
+def _holds_comma(numbers: Numbers) -> bool:
+    thousands = np.abs(numbers.with_point) > np.abs(numbers.with_comma)
+    return "," in numbers.marks() or bool(thousands.any())
+
+
+def _shift_problems(layout: Layout, body: Grid, shifted: np.ndarray, name: str) -> pd.DataFrame:
+    assert body.fields is not None
+    rows = np.flatnonzero(shifted)
+    cause = (
+        "a blank cell or a space in one" if body.separator == " " else f"a stray {body.separator!r}"
+    )
+    messages = [
+        f"{body.row_name(row)} has {body.fields[row]} cells and the header has "
+        f"{layout.header_fields}: look for {cause}"
+        for row in rows
+    ]
+    return remarks(rows, name, messages)

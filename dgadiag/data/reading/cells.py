@@ -1,0 +1,150 @@
+"""Turns each column of text into clean values, and records what could not be read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dgadiag.data.names import DATE
+from dgadiag.data.reading.column_names import DAY_FIRST_HINT, MONTH_FIRST_HINT
+from dgadiag.data.reading.dates import DAY_FIRST, MONTH_FIRST, Dates, read_dates
+from dgadiag.data.reading.grid import Grid, distinct, filled, matches, quoted
+from dgadiag.data.reading.labels import class_of
+from dgadiag.data.reading.numbers import ABOVE, BLANK, DASH, PLAIN, TEXT, UNDETECTED, Numbers
+from dgadiag.data.reading.options import AGE, ReadOptions, cure
+from dgadiag.data.reading.result import remarks
+from dgadiag.data.reading.units import to_ppm
+from dgadiag.data.reading.words import folded
+from dgadiag.errors import InputError
+
+DETECTION_FLOOR = 0.01  # ppm; public sets store an undetected gas as 0.01, 0.001 or 0.0001
+_NO_DATE = r"[-–—?]*|#?n/?a|nat|nan|null|none"
+
+
+@dataclass
+class Column:
+    """One column of the samples, with the remarks that reading it gives."""
+
+    body: Grid
+    position: int
+    header: str
+    name: str  # in the clean table
+    problems: list[pd.DataFrame] = field(default_factory=list)
+    flags: list[pd.DataFrame] = field(default_factory=list)
+
+    @property
+    def cells(self) -> pa.Array:
+        return self.body.columns[self.position]
+
+    def text(self) -> pd.Series:
+        return _series(pc.if_else(filled(self.cells), self.cells, None))
+
+    def labels(self, own: dict[str, str]) -> pd.Series:
+        words, codes = distinct(self.cells)
+        dgalab = folded(self.header) == "act"
+        classes = [class_of(word, own, dgalab) for word in words.to_pylist()]
+        return _series(pa.array(classes, pa.string()).take(codes))
+
+    def gas(
+        self, numbers: Numbers, mark: str | None, powers: np.ndarray | int, options: ReadOptions
+    ) -> np.ndarray:
+        if mark is None and (doubt := numbers.two_way()).any():
+            row = int(doubt.argmax())
+            low, high = sorted((numbers.with_point[row], numbers.with_comma[row]))
+            raise InputError(
+                f"{self._cell(row)} could be {low:g} or {high:g}, and nothing in the file decides. "
+                f"Give the decimal mark: --decimal . or {cure('decimal', ',')}."
+            )
+        values = self._not_negative(to_ppm(numbers.values(mark), powers))
+        self.report(numbers.kinds == TEXT, "is not a number")
+        self.flags.append(self._remarks(numbers.kinds == ABOVE, "is read as its lower bound"))
+        undetected = (numbers.kinds == UNDETECTED) | (values <= DETECTION_FLOOR)
+        if options.dash == "undetected":
+            undetected |= numbers.kinds == DASH
+        values[undetected] = 0.0
+        return values
+
+    def measurement(self, numbers: Numbers, mark: str | None) -> np.ndarray:
+        """A numeric column that is no gas, where `ND` and `<10` have no agreed value."""
+        unreadable = ~np.isin(numbers.kinds, (PLAIN, BLANK, DASH))
+        self.report(unreadable, "is not a number")
+        if mark is None:
+            self.report(numbers.two_way(), f"reads two ways without {cure('decimal', 'MARK')}")
+        values = np.where(unreadable, np.nan, numbers.values(mark))
+        return self._not_negative(values) if self.name == AGE else values
+
+    def dates(self, order: str | None, needed: bool, note: Callable[[str], None]) -> np.ndarray:
+        dates = read_dates(self.cells)
+        given, order = order, order or self._date_order(dates)
+        doubt = dates.two_way() if order is None else np.zeros(len(self.body), bool)
+        question = "could have the day or the month first, and the column does not show which"
+        if not given and not doubt.any():
+            doubt = self._year_may_be_first(dates)
+            question = "could begin or end with the year. Write years in full, or if they are last"
+        values = np.where(doubt, np.datetime64("NaT"), dates.values(order))
+        if doubt.any():
+            message = (
+                f"{self._cell(int(doubt.argmax()))} {question}: use --dates {DAY_FIRST} or "
+                f"{cure('dates', MONTH_FIRST)}."
+            )
+            if needed:
+                raise InputError(message)
+            note(f"Some dates are not read: {message}")
+        unreadable = np.isnat(values) & ~doubt
+        unreadable[unreadable] = ~matches(self.cells.filter(unreadable), _NO_DATE)
+        self.report(unreadable, f"is not a {given + ' ' if given else ''}{DATE}")
+        if self._half_converted(dates):
+            note(
+                f"In {quoted(self.header)}, only dates up to the 12th are stored as dates. The "
+                "spreadsheet may have swapped their day and month: check them against the source."
+            )
+        return values
+
+    def report(self, cells: np.ndarray, fault: str) -> None:
+        if cells.any():
+            self.problems.append(self._remarks(cells, fault))
+
+    def _remarks(self, cells: np.ndarray, remark: str) -> pd.DataFrame:
+        rows = np.flatnonzero(cells)
+        said = zip(rows, self.cells.take(rows).to_pylist(), strict=True)
+        return remarks(rows, self.name, [f"{self._cell(row, text)} {remark}" for row, text in said])
+
+    def _cell(self, row: int, text: str | None = None) -> str:
+        value = quoted(text or self.cells[row].as_py())
+        return f"{self.body.cell_name(row, self.header)}: {value}"
+
+    def _not_negative(self, values: np.ndarray) -> np.ndarray:
+        self.report(values < 0, "is negative")
+        return np.where(values < 0, np.nan, values)
+
+    def _date_order(self, dates: Dates) -> str | None:
+        if shown := dates.shown_orders():
+            return shown[0] if len(shown) == 1 else None
+        if DAY_FIRST_HINT.search(self.header):
+            return DAY_FIRST
+        return MONTH_FIRST if MONTH_FIRST_HINT.search(self.header) else None
+
+    def _year_may_be_first(self, dates: Dates) -> np.ndarray:
+        """24-03-15 is as often 15 March 2024 as 24 March 2015."""
+        rows = ~np.isnat(dates.day_first) & np.isnat(dates.month_first)
+        shape = r"\d\d-\d\d-([0-2]\d|3[01])( .*)?"
+        if not rows.any() or DAY_FIRST_HINT.search(self.header):
+            return np.zeros_like(rows)
+        if not matches(self.cells[int(rows.argmax()) :][:1], shape).all():
+            return np.zeros_like(rows)
+        short = matches(self.cells, shape)
+        return short & short[rows].all()
+
+    def _half_converted(self, dates: Dates) -> bool:
+        """What a spreadsheet leaves when it opens a CSV that has dates in the other order."""
+        typed = self.body.typed_in(self.position)
+        if typed.sum() < 3 or not dates.shown_orders() or dates.two_way().any():
+            return False
+        return bool(pd.DatetimeIndex(dates.day_first[typed]).day.max() <= 12)
+
+
+def _series(cells: pa.Array) -> pd.Series:
+    return pd.Series(cells, dtype="str")

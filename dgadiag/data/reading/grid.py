@@ -1,0 +1,122 @@
+"""Every format becomes a grid of text cells, so that one set of rules reads them all."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from dgadiag.data.reading.limits import MAX_SHEET_CELLS, check_shape
+
+HEAD_ROWS = 200  # how far down the header may stand
+
+
+@dataclass(frozen=True)
+class Grid:
+    columns: list[pa.Array]  # trimmed text; a blank cell is ""
+    places: np.ndarray  # each row's number in the file
+    typed: np.ndarray | None = None  # rows x columns: stored as a number or date, not as text
+    fields: np.ndarray | None = None  # in a text file, how many cells each row has
+    separator: str | None = None
+    sheet: str | None = None
+    transposed: bool = False
+
+    def __len__(self) -> int:
+        return len(self.places)
+
+    def rows(self, which: Sequence[int] | np.ndarray) -> list[tuple[str, ...]]:
+        positions = np.asarray(which, int)
+        return list(zip(*(c.take(positions).to_pylist() for c in self.columns), strict=True))
+
+    def head(self) -> list[tuple[str, ...]]:
+        return self.rows(range(min(HEAD_ROWS, len(self))))
+
+    def take(self, rows: np.ndarray) -> "Grid":
+        unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
+        which = slice(rows[0], rows[-1] + 1) if unbroken else rows
+        return replace(
+            self,
+            columns=[c[which] if unbroken else c.take(rows) for c in self.columns],
+            places=self.places[which],
+            typed=None if self.typed is None else self.typed[which],
+            fields=None if self.fields is None else self.fields[which],
+        )
+
+    def flipped(self) -> "Grid":
+        """The grid with its rows as columns."""
+        check_shape(len(self.columns), len(self), MAX_SHEET_CELLS)
+        return replace(
+            self,
+            columns=[texts(row) for row in self.rows(range(len(self)))],
+            places=np.arange(1, len(self.columns) + 1),
+            typed=None if self.typed is None else self.typed.T,
+            fields=None,
+            transposed=True,
+        )
+
+    def typed_in(self, column: int) -> np.ndarray:
+        return np.zeros(len(self), bool) if self.typed is None else self.typed[:, column]
+
+    @property
+    def row_word(self) -> str:
+        return "column" if self.transposed else "row"
+
+    def row_name(self, row: int) -> str:
+        """A row of the grid as the user finds it in the file."""
+        place = int(self.places[row])
+        return f"column {letters(place)}" if self.transposed else f"row {place}"
+
+    def row_names(self, rows: Sequence[int] | np.ndarray, shown: int = 5) -> str:
+        more = f" and {len(rows) - shown:,} more" if len(rows) > shown else ""
+        return ", ".join(self.row_name(row) for row in rows[:shown]) + more
+
+    def column_name(self, column: int) -> str:
+        return f"row {column + 1}" if self.transposed else f"column {letters(column + 1)}"
+
+    def cell_name(self, row: int, header: str) -> str:
+        return f"{self.row_name(row)}, {'row' if self.transposed else 'column'} {quoted(header)}"
+
+
+def texts(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> pa.Array:
+    """A column of a grid."""
+    if isinstance(cells, pa.ChunkedArray):
+        cells = cells.combine_chunks()
+    column = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
+    return pc.utf8_trim_whitespace(column.fill_null(""))
+
+
+def filled(column: pa.Array) -> np.ndarray:
+    return pc.binary_length(column).to_numpy() > 0
+
+
+def matches(column: pa.Array, pattern: str) -> np.ndarray:
+    """Which cells are, as a whole and in any case, what the RE2 `pattern` describes."""
+    found = pc.match_substring_regex(column, f"^(?:{pattern})$", ignore_case=True)
+    return found.to_numpy(zero_copy_only=False)
+
+
+def distinct(column: pa.Array) -> tuple[pa.Array, np.ndarray]:
+    """A column's distinct cells, and each row's position among them."""
+    encoded = column.dictionary_encode()
+    return encoded.dictionary, encoded.indices.to_numpy()
+
+
+def cast(column: pa.Array, kind: pa.DataType) -> np.ndarray | None:
+    """The whole column as `kind`, if every cell is blank or plainly of that kind."""
+    try:
+        # A cast that fails is slow, so a few cells go first.
+        for cells in (column[:500], column):
+            values = pc.if_else(filled(cells), cells, None).cast(kind)
+    except pa.ArrowInvalid:
+        return None
+    return values.to_numpy(zero_copy_only=False, writable=True)
+
+
+def letters(number: int) -> str:
+    """A column's name in a spreadsheet: 1 is A, 27 is AA."""
+    return letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
+
+
+def quoted(text: str) -> str:
+    return repr(text if len(text) <= 60 else text[:57] + "...")

@@ -1,0 +1,119 @@
+"""Decides which column is what."""
+
+import re
+from difflib import get_close_matches
+
+from dgadiag.data.names import GASES, ID, KEY_GASES
+from dgadiag.data.reading.column_names import DESCRIBING_ROLES, EQUIPMENT, ranked_role
+from dgadiag.data.reading.gas_names import BARE_PERCENT, BY_MASS, gas_header, gases_within
+from dgadiag.data.reading.grid import quoted
+from dgadiag.data.reading.layout import Layout
+from dgadiag.data.reading.options import ReadOptions, cure
+from dgadiag.data.reading.units import holds_units, stated_unit
+from dgadiag.data.reading.words import folded
+from dgadiag.errors import InputError
+
+
+def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> dict[str, int]:
+    """The position of the column that has each role."""
+    roles: dict[str, int] = {}
+    for role, header in options.columns.items():
+        if header:  # An empty header says that no column has the role.
+            column = _named_column(layout, role, header)
+            if rival := next((r for r in roles if roles[r] == column), None):
+                raise InputError(f"{header!r} is named as both {rival} and {role}. Keep one.")
+            roles[role] = column
+    free = [column for column in range(len(layout.headers)) if column not in roles.values()]
+    for role in (*GASES, *DESCRIBING_ROLES):
+        if role not in options.columns:
+            find = _gas_column if role in GASES else _describing_column
+            if (found := find(layout, role, free, notes)) is not None:
+                roles[role] = found
+    if absent := [gas for gas in KEY_GASES if gas not in roles]:
+        raise _no_column(layout, absent)
+    return roles
+
+
+def _named_column(layout: Layout, role: str, wanted: str) -> int:
+    headers = layout.headers
+    found = [c for c, header in enumerate(headers) if header == wanted.strip()]
+    if not found and re.fullmatch(r"#\d{1,5}", wanted) and 0 < int(wanted[1:]) <= len(headers):
+        return int(wanted[1:]) - 1
+    found = found or [c for c, h in enumerate(headers) if h and folded(h) == folded(wanted)]
+    if len(found) > 1:
+        raise _rivals(layout, role, found)
+    if not found:
+        near = "".join(f" Did you mean {h!r}?" for h in get_close_matches(wanted, headers, 1))
+        raise InputError(f"no column {wanted!r}, which is named as {role}.{near} {_seen(headers)}")
+    return found[0]
+
+
+def _gas_column(layout: Layout, gas: str, free: list[int], notes: list[str]) -> int | None:
+    claims = [column for column in free if gas_header(layout.headers[column]).gas == gas]
+    # A bare % may be a share of the other gases, and mass does not convert without a density.
+    sure = [c for c in claims if stated_unit(layout, c) not in (BARE_PERCENT, BY_MASS)]
+    if len(sure) > 1:
+        raise _rivals(layout, gas, sure)
+    if sure or not claims:
+        return next(iter(sure), None)
+    header, unit = layout.headers[claims[0]], stated_unit(layout, claims[0])
+    meaning = "per cent of the oil's volume" if unit == BARE_PERCENT else "ppm by volume"
+    message = (
+        f"column {quoted(header)} is in {unit}, not in ppm by volume. Convert it, or have it read "
+        f"as {meaning} by naming it: {cure('column', f'{gas}={header!r}')}."
+    )
+    if gas in KEY_GASES:
+        raise InputError(message)
+    notes.append(f"Not read as {gas}: {message}")
+    return None
+
+
+def _describing_column(layout: Layout, role: str, free: list[int], notes: list[str]) -> int | None:
+    ranks = {column: ranked_role(layout.headers[column]) for column in free}
+    claims = sorted((rank, c) for c, rank in ranks.items() if rank and rank[0] == role)
+    columns = [c for _, c in claims if role != ID or _names_transformers(layout, c, notes)]
+    if len(columns) > 1:
+        chosen, *others = (quoted(layout.headers[column]) for column in columns)
+        notes.append(
+            f"{chosen} is read as {role}, and not {' or '.join(others)}. "
+            f"To change that: {cure('column', f'{role}=HEADER')}."
+        )
+    return next(iter(columns), None)
+
+
+def _names_transformers(layout: Layout, column: int, notes: list[str]) -> bool:
+    header, cells = layout.headers[column], layout.body.columns[column]
+    if holds_units(header, cells):
+        return False
+    if folded(header) in EQUIPMENT and not re.search(r"\d", "".join(cells[:500].to_pylist())):
+        notes.append(
+            f"{quoted(header)} seems to hold kinds of equipment. If it names transformers: "
+            f"{cure('column', f'id={header!r}')}."
+        )
+        return False
+    return True
+
+
+def _rivals(layout: Layout, role: str, columns: list[int]) -> InputError:
+    headers = [layout.headers[column] for column in columns]
+    names = [f"{quoted(layout.headers[c])} ({layout.body.column_name(c)})" for c in columns[:5]]
+    choice = repr(headers[0] if headers.count(headers[0]) == 1 else f"#{columns[0] + 1}")
+    return InputError(
+        f"{' and '.join(names)} each claim to be {role}. "
+        f"Choose one with {cure('column', f'{role}={choice}')}."
+    )
+
+
+def _no_column(layout: Layout, absent: list[str]) -> InputError:
+    gas = absent[0]
+    near = [repr(h) for h in layout.headers if gases_within(h[:200]) == {gas}]
+    choice = near[0] if near else "NAME"
+    return InputError(
+        f"no column for {', '.join(absent)}. {_seen(layout.headers)} "
+        f"Name a column with {cure('column', f'{gas}={choice}')}."
+    )
+
+
+def _seen(headers: list[str], shown: int = 15) -> str:
+    named = [quoted(header) for header in headers if header]
+    return f"The headers are {', '.join(named[:shown])}{', ...' if len(named) > shown else '.'}"

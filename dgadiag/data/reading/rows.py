@@ -1,0 +1,159 @@
+"""Tells samples from the other rows of a table: blanks, remarks, totals and repeated headers."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pyarrow.compute as pc
+
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
+from dgadiag.data.reading.gas_names import PPM, gas_header
+from dgadiag.data.reading.grid import Grid, cast, distinct, filled, matches
+from dgadiag.data.reading.layout import Layout
+from dgadiag.data.reading.units import stated_unit
+from dgadiag.errors import InputError
+
+_SOME_NUMBER = r"\PL*\d\PL*"
+_SENTENCE = re.compile(r"^[#*(]|\D:|(\S+\s+){3}\S|[。：]")
+_TOTAL = (
+    r"((sub|grand)[ -]?)?totals?( general)?|sum|suma|soma|somme|summe|gesamt|итого|всего|сумма"
+    r"|合计|总计|小计"
+)
+_STATISTIC = (
+    r"mean|average|avg|median|min(imum|imo)?|max(imum|imo)?|std|st\.? ?dev|sd|count"
+    r"|standard deviation|promedio|m[eé]dia|m[ií]nimo|m[aá]ximo|moyenne|mittelwert|durchschnitt"
+    r"|среднее|平均值?|最[大小]值?|((detection|reporting|alarm|ieee|iec) )?limits?|lod|loq|mdl"
+    r"|threshold|typical( values?)?|l[ií]mites?|grenzwert|норма|注意值|method|m[eé]todo"
+)
+_SUMMARY = rf"({_TOTAL}|{_STATISTIC})[.:]?( ?\(.*\))?"
+
+
+def sample_rows(layout: Layout, roles: dict[str, int], notes: list[str]) -> Grid:
+    """The rows of the table that are samples."""
+    body = layout.body
+    gases = {column: role for role, column in roles.items() if role in GASES}
+    gasless = np.arange(len(body))
+    for column in gases:
+        gasless = gasless[~matches(body.take(gasless).columns[column], _SOME_NUMBER)]
+    suspects = body.take(gasless)
+    used = sum(filled(column).astype(int) for column in suspects.columns)
+    worded = np.any([filled(suspects.columns[column]) for column in gases], axis=0)
+
+    keep = np.ones(len(body), bool)
+    keep[gasless[used == 0]] = False
+    last_reading = np.setdiff1d(np.arange(len(body)), gasless, True).max(initial=-1)
+    describing = {roles[role] for role in (ID, DATE, LABEL) if role in roles}
+    doubtful = gasless[(used > 0) & (worded | (used <= 2))]
+    skipped = []
+    for row, cells in zip(doubtful, body.rows(doubtful), strict=True):
+        apart = row > last_reading >= 0 and not keep[row - 1]
+        alone = body.fields is not None and body.fields[row] == 1
+        if _repeats_header(layout, row, cells, gases) or _remark(cells, describing, apart or alone):
+            keep[row] = False
+            skipped.append(row)
+
+    rows = np.flatnonzero(keep)
+    summary = _summaries(body.take(rows), roles)
+    if skipped:
+        notes.append(f"Skipped as a remark or repeated header: {body.row_names(skipped)}.")
+    if summary.any():
+        notes.append(f"Skipped as a total, statistic or limit: {body.row_names(rows[summary])}.")
+    if summary.all():
+        raise InputError("has a header but no samples below it.")
+    return body.take(rows[~summary])
+
+
+def misaligned(body: Grid, header_fields: int | None, notes: list[str]) -> np.ndarray:
+    """The rows of a text file whose cells may not stand under their headers."""
+    if body.fields is None or header_fields is None:
+        return np.zeros(len(body), bool)
+    if body.separator == " ":  # A blank cell leaves no trace between spaces.
+        return body.fields != header_fields
+    shifted = np.zeros(len(body), bool)
+    for column in body.columns[header_fields:]:
+        shifted |= filled(column)
+    # "12,5" in a comma-separated row can push nothing but a blank past the header.
+    long = body.fields > max(header_fields, np.median(body.fields))
+    last = filled(body.columns[header_fields - 1])
+    if not last[~long].all():
+        shifted |= long & last
+    named = max(c for c in range(header_fields) if filled(body.columns[c]).any() or c == 0) + 1
+    if len(short := np.flatnonzero(body.fields < named)):
+        notes.append(
+            f"Shorter than the header, so read as ending in blanks: {body.row_names(short)}."
+        )
+    return shifted
+
+
+def _repeats_header(layout: Layout, row: int, cells: Sequence[str], gases: dict[int, str]) -> bool:
+    found = {column: gas_header(cells[column]) for column in gases if cells[column]}
+    if found and all(cells[column] == layout.headers[column] for column in found):
+        return True
+    elsewhere = sum(gas_header(cell).gas in KEY_GASES for cell in cells) >= 3
+    if not elsewhere and not (len(found) >= 3 and all(map(any, found.values()))):
+        return False
+    if len(found) < len(KEY_GASES) or not all(
+        any(cell)
+        and cell.gas in (None, gases[column])
+        and cell.unit in (None, stated_unit(layout, column) or PPM)
+        for column, cell in found.items()
+    ):
+        raise InputError(
+            f"{layout.body.row_name(row)} starts a second table, with other columns or units. "
+            "Give each table its own file or sheet."
+        )
+    return True
+
+
+def _remark(cells: Sequence[str], describing: set[int], set_apart: bool) -> bool:
+    """Whether a row without a reading is a remark, and not a sample that awaits its results."""
+    used = {column: cell for column, cell in enumerate(cells) if cell}
+    if len(used) > 2:
+        return False
+    if len(used) == 1:
+        return set_apart or not describing.issuperset(used) or _is_sentence(*used.values())
+    return set_apart or _is_sentence(next(iter(used.values())))
+
+
+def _is_sentence(text: str) -> bool:
+    return bool(_SENTENCE.search(text[:200]))
+
+
+def _summaries(body: Grid, roles: dict[str, int]) -> np.ndarray:
+    """Rows that sum up the others, or give limits."""
+    if not len(body):
+        return np.zeros(0, bool)
+    lead = body.columns[0]
+    for column in body.columns[1:]:
+        if (used := filled(lead)).all():
+            break
+        lead = pc.if_else(used, lead, column)
+    rows = np.flatnonzero(matches(lead, _SUMMARY))
+    # A transformer may be called Max, but then it has a date or a label.
+    for role in (DATE, LABEL):
+        if role in roles:
+            cells = body.columns[roles[role]].take(rows)
+            rows = rows[matches(cells, rf"{_SUMMARY}|[-–—]*")]
+    summary = np.zeros(len(body), bool)
+    summary[rows] = True
+    # "Average" among the samples is a grade, and then it is one at the edges too.
+    inside = np.logical_or.accumulate(~summary) & np.logical_or.accumulate(~summary[::-1])[::-1]
+    words, codes = distinct(lead.take(rows))
+    grades = np.isin(codes, codes[inside[rows]]) & ~matches(words, f"({_TOTAL}):?")[codes]
+    summary[rows[grades]] = False
+    summary[-1] |= _is_bare_total(body, roles)
+    return summary
+
+
+def _is_bare_total(body: Grid, roles: dict[str, int]) -> bool:
+    """Whether the last row has no name, and each of its key gases is the sum of those above."""
+    last = body.rows([len(body) - 1])[0]
+    if any(last[roles[role]] for role in (ID, DATE, LABEL) if role in roles):
+        return False
+    summed = 0
+    for gas in KEY_GASES:
+        values = cast(pc.replace_substring(body.columns[roles[gas]], ",", "."), "float64")
+        if values is None or not np.isclose(np.nansum(values[:-1]), values[-1]):
+            return False
+        summed += np.count_nonzero(values[:-1] > 0) > 1
+    return summed >= 3

@@ -1,0 +1,131 @@
+"""XLSX, XLS, ODS and Parquet."""
+
+import io
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from dgadiag.data.reading.grid import Grid, texts
+from dgadiag.data.reading.limits import MAX_SHEET_CELLS, check_bytes, check_shape
+from dgadiag.errors import InputError, unknown
+
+ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
+# A cell's address, unless its tag closes at once, as that of a formatted blank does.
+_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
+
+
+def read_sheets(content: bytes, wanted: str | int | None) -> tuple[Iterator[Grid], list[str]]:
+    """The wanted sheet, or else every sheet as it is needed; and the names of all."""
+    from python_calamine import CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+    with _damage_reported("workbook"):
+        if content.startswith(ZIP):
+            _check_unpacked(zipfile.ZipFile(io.BytesIO(content)))
+        book = CalamineWorkbook.from_filelike(io.BytesIO(content))
+    sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
+    names = [sheet.name for sheet in sheets]
+    if wanted is None:
+        visible_first = sorted(sheets, key=lambda sheet: sheet.visible != SheetVisibleEnum.Visible)
+        chosen = [sheet.name for sheet in visible_first]
+    else:
+        chosen = [_sheet_name(wanted, names)]
+    has_merges = b"opendocument" not in content[:100]
+    return (_grid(book, name, has_merges) for name in chosen), names
+
+
+def read_parquet(content: bytes) -> Grid:
+    import pyarrow.parquet
+
+    with _damage_reported("Parquet file"):
+        file = pyarrow.parquet.ParquetFile(pa.BufferReader(content))
+        about = file.metadata
+        check_shape(about.num_rows, about.num_columns)
+        check_bytes(sum(about.row_group(i).total_byte_size for i in range(about.num_row_groups)))
+        # Batch by batch, because repeated text unpacks to far more than its stated size.
+        batches, size = [], 0
+        for batch in file.iter_batches(batch_size=4096):
+            batches.append(batch)
+            check_bytes(size := size + batch.nbytes)
+        table = pa.Table.from_batches(batches, file.schema_arrow)
+        kept = [
+            (field, column)
+            for field, column in zip(table.schema, table.columns, strict=True)
+            if not pa.types.is_nested(field.type) and not field.name.startswith("__index_level_")
+        ]
+        columns = [
+            texts(pa.chunked_array([[field.name], *column.cast(pa.string()).chunks], pa.string()))
+            for field, column in kept
+        ]
+    stored = [pa.types.is_primitive(f.type) or pa.types.is_decimal(f.type) for f, _ in kept]
+    typed = np.broadcast_to(stored, (len(table) + 1, len(kept)))
+    return Grid(columns, np.arange(len(table) + 1), typed)
+
+
+@contextmanager
+def _damage_reported(kind: str) -> Iterator[None]:
+    try:
+        yield
+    except (InputError, KeyboardInterrupt, SystemExit):
+        raise
+    except BaseException as error:  # A panic in calamine's Rust is no Exception.
+        raise InputError(
+            f"cannot be read as a {kind} ({error}). If it is damaged or has a password, "
+            "save it again without one."
+        ) from None
+
+
+def _check_unpacked(archive: zipfile.ZipFile) -> None:
+    """Calamine lays out a sheet's whole rectangle, so one far cell could take all the memory."""
+    check_bytes(sum(member.file_size for member in archive.infolist()))
+    for name in archive.namelist():
+        if "worksheets/" in name and name.endswith(".xml"):
+            rows, columns = 0, set()
+            with archive.open(name) as sheet:
+                while block := sheet.read(2**22):
+                    block += sheet.peek(200)[:200]
+                    if cells := _FILLED_CELL.findall(block):
+                        columns.update(column for column, _ in cells)
+                        rows = max(rows, max(int(row) for _, row in cells))
+            check_shape(rows, max(map(_column_number, columns), default=0), MAX_SHEET_CELLS)
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
+
+
+def _sheet_name(wanted: str | int, names: list[str]) -> str:
+    by_name = {name.strip().casefold(): name for name in names}
+    by_position = {str(position): name for position, name in enumerate(names, 1)}
+    # YAML makes a number of a sheet named 2024.
+    known = by_name | by_position if isinstance(wanted, int) else by_position | by_name
+    if name := known.get(str(wanted).strip().casefold()):
+        return name
+    raise unknown("sheet", str(wanted), names)
+
+
+def _grid(book: Any, name: str, has_merges: bool) -> Grid:
+    with _damage_reported("workbook"):
+        sheet = book.get_sheet_by_name(name, load_merged_cells=has_merges)
+        last_row, last_column = sheet.end or (0, 0)
+        check_shape(last_row + 1, last_column + 1, MAX_SHEET_CELLS)
+        rows = sheet.to_python(skip_empty_area=False, preserve_errors=True)
+        merges = sheet.merged_cell_ranges if has_merges else []
+    cells = np.array(rows or [[""]], object)
+    # A name merged down several rows belongs to each of them.
+    for (top, left), (bottom, _) in merges:
+        if top < len(cells) and left < cells.shape[1]:
+            cells[top : bottom + 1, left] = cells[top, left]
+    typed = np.frompyfunc(lambda cell: not isinstance(cell, str), 1, 1)(cells).astype(bool)
+    columns = [texts([_text(cell) for cell in column]) for column in cells.T]
+    return Grid(columns, np.arange(1, len(cells) + 1), typed, sheet=name)
+
+
+def _text(cell: object) -> str:
+    if isinstance(cell, float):
+        return repr(cell).removesuffix(".0")
+    return str(getattr(cell, "value", cell))  # An error cell has a value, like "#DIV/0!".
