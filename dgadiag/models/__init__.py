@@ -1,0 +1,1 @@
+"""Classifiers, their tuning and the model file."""
