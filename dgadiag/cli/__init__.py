@@ -6,6 +6,7 @@ import sys
 import typer
 
 from dgadiag.cli.console import say
+from dgadiag.cli.diagnose import diagnose
 from dgadiag.errors import InputError
 
 app = typer.Typer(
@@ -14,6 +15,8 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
+app.callback()(lambda: None)  # Without one, a lone command would lose its name.
+app.command()(diagnose)
 
 
 def main() -> None:

@@ -1,0 +1,5 @@
+"""Samples in, verdicts out."""
+
+from dgadiag.diagnosis.findings import Diagnosis, diagnose
+
+__all__ = ["Diagnosis", "diagnose"]

@@ -1,0 +1,165 @@
+"""The table that `dgadiag diagnose` writes: one row for each row read."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.classical import METHODS
+from dgadiag.classical.keygas import PAPER
+from dgadiag.classical.method import blocks, gases_of
+from dgadiag.classical.screening import SCREENED, Screen
+from dgadiag.classical.verdict import ZONES, faults_named, rivals, verdicts
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
+from dgadiag.data.reading import Reading
+from dgadiag.data.reading.options import AGE
+from dgadiag.diagnosis.history import days_of, trends, units_of
+from dgadiag.diagnosis.reasons import reasons
+from dgadiag.errors import InputError
+
+CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
+INSUFFICIENT_GAS = "insufficient gas"
+
+
+class Model(Protocol):
+    @property
+    def columns(self) -> Sequence[str]: ...
+
+    def predict(self, table: pd.DataFrame) -> np.ndarray: ...
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    reading: Reading
+    table: pd.DataFrame
+    screen: Screen
+    units: np.ndarray  # each row's transformer, numbered from 0, or NO_UNIT
+    days: np.ndarray
+
+    @property
+    def problems(self) -> pd.DataFrame:
+        """The rows that could not be diagnosed in full."""
+        return self.table[self.table["problem"].notna()]
+
+
+def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
+    samples = reading.table
+    units, days = units_of(samples), days_of(samples)
+    age = samples[AGE].to_numpy(float) if AGE in samples else np.full(len(samples), np.nan)
+    screen = Screen(gases_of(samples), age, trends(samples, units, days))
+
+    status = screen.status()
+    problem = _problems(reading, status)
+    sound = problem.isna().to_numpy()
+    # A gas over its limit is news even in a broken row, but a broken row is never called normal.
+    rated = sound | (status > 1)
+
+    verdict, rival = np.zeros((2, len(samples)), np.int8)
+    for rows in blocks(len(samples)):
+        verdict[rows] = verdicts(screen[rows]) * sound[rows]
+        rival[rows] = rivals(screen[rows], verdict[rows]) * sound[rows]
+    zones = {key: method.classify(samples) for key, method in CLASSICAL.items()}
+
+    columns = {
+        "row": reading.places,
+        ID: samples.get(ID),
+        DATE: reading.date_text,
+        "status": pd.Series(status, dtype="Int8").where(rated),
+        "verdict": _named(verdict),
+        **_agreement(zones, verdict, sound & (status > 1)),
+        "borderline": pd.Series(rival > 0, dtype="boolean").where(sound),
+        "could_be": _named(rival),
+        "reason": pd.Series(reasons(screen)).where(rated),
+        **{gas: samples.get(gas) for gas in GASES},
+        **zones,
+        "paper": PAPER.classify(samples),
+        "model_fault": _model_faults(model, samples, status, sound) if model else None,
+        "note": _notes(reading),
+        "problem": problem,
+    }
+    table = pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
+    return Diagnosis(reading, _with_other_columns(table, samples), screen, units, days)
+
+
+def _named(codes: np.ndarray) -> pd.Categorical:
+    """Verdicts by name, blank for ND."""
+    return pd.Categorical.from_codes(codes - 1, ZONES[1:])
+
+
+def _agreement(
+    zones: dict[str, pd.Categorical], verdict: np.ndarray, faulty: np.ndarray
+) -> dict[str, pd.Series]:
+    """Of the methods that name one of the six faults, how many name the verdict."""
+    named = np.array(
+        [
+            faults_named(method)[zones[key].codes]
+            for key, method in CLASSICAL.items()
+            if method.resolution == "class"
+        ]
+    )
+    counts = {"methods_agreeing": named == verdict, "methods_answering": named > 0}
+    return {
+        name: pd.Series(hits.sum(axis=0), dtype="Int8").where(faulty)
+        for name, hits in counts.items()
+    }
+
+
+def _problems(reading: Reading, status: np.ndarray) -> pd.Series:
+    """Why a row has no verdict. Of several causes, the one set last here is the most telling."""
+    key = reading.table[list(KEY_GASES)]
+    problem = pd.Series(None, key.index, dtype="str").mask((key == 0).all(axis=1), INSUFFICIENT_GAS)
+
+    absent = key.isna().to_numpy() @ 2 ** np.arange(len(KEY_GASES))
+    for pattern in np.unique(absent[absent > 0]):
+        names = (gas.upper() for bit, gas in enumerate(KEY_GASES) if pattern >> bit & 1)
+        problem = problem.mask(absent == pattern, f"no value for {', '.join(names)}")
+
+    bounds = reading.flags[reading.flags["column"].isin(SCREENED)]
+    unproven = bounds[status[bounds["row"]] == 1]
+    unread = reading.problems[reading.problems["column"].isin(SCREENED)]
+    return _by_row(pd.concat([unread, unproven]), key.index).fillna(problem)
+
+
+def _notes(reading: Reading) -> pd.Series:
+    """Remarks on cells that weaken a verdict without ruling it out."""
+    unread = reading.problems[reading.problems["column"].isin(["o2", "n2", AGE, DATE, ID])]
+    return _by_row(pd.concat([reading.flags, unread]), reading.table.index)
+
+
+def _by_row(remarks: pd.DataFrame, index: pd.Index) -> pd.Series:
+    joined = pd.Series(None, index, dtype="str")
+    for _, part in remarks.groupby("column", sort=False):
+        message = part.drop_duplicates("row").set_index("row")["message"].reindex(index)
+        joined = (joined + "; " + message).fillna(joined).fillna(message)
+    return joined
+
+
+def _model_faults(
+    model: Model, samples: pd.DataFrame, status: np.ndarray, sound: np.ndarray
+) -> pd.Series:
+    """The model's class where there is a fault to name; it is not asked about status 1."""
+    if lacking := [name for name in model.columns if name not in samples]:
+        raise InputError(
+            f"The model needs {', '.join(lacking)}, which the samples lack. "
+            "Add the missing values, or use a model trained without them."
+        )
+    faults = pd.Series(None, samples.index, dtype="str").mask(sound & (status == 1), "N")
+    asked = sound & (status > 1) & samples[list(model.columns)].notna().all(axis=1)
+    if asked.any():
+        faults[asked] = model.predict(samples[asked])
+    return faults
+
+
+def _with_other_columns(table: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:
+    """The user's own columns follow ours, renamed where they would clash."""
+    others = samples.drop(columns=[ID, DATE, *GASES], errors="ignore")
+    taken = {*table, *others, "model_fault"}
+    for name in others.columns.intersection([*table, "model_fault"]):
+        free = name
+        while free in taken:
+            free += " (input)"
+        taken.add(free)
+        others = others.rename(columns={name: free})
+    return pd.concat([table, others], axis=1)

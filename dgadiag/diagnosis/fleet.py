@@ -1,0 +1,82 @@
+"""Transformers ranked by how much they need attention."""
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.data.names import DATE, ID, KEY_GASES
+from dgadiag.diagnosis.findings import Diagnosis
+from dgadiag.diagnosis.history import NO_UNIT
+from dgadiag.text import counted
+
+STATUS_MEANINGS = {3: "probably gassing", 2: "possibly gassing", 1: "probably normal"}
+
+
+def ranking(diagnosis: Diagnosis) -> pd.DataFrame:
+    """One row per transformer, and per sample that belongs to none; worst first.
+
+    A transformer stands for its latest sample that has a status or, without dates, its worst.
+    The index is that sample's position. Samples rank by status, and then by `excess`: the key
+    gas furthest above its Table 2 limit, as a multiple of that limit.
+    """
+    table, units = diagnosis.table, diagnosis.units
+    levels = (c for c in diagnosis.screen.checks() if c.table == 2 and c.gas in KEY_GASES)
+    rows = pd.DataFrame(
+        {
+            "unit": units,
+            "group": np.where(units == NO_UNIT, -1 - np.arange(len(units)), units),
+            "status": table["status"].fillna(0).astype(int),
+            "excess": np.max([check.load for check in levels], axis=0),
+            "day": diagnosis.days,
+        }
+    )
+    by_group = rows.groupby("group", sort=False)
+    rows["samples"] = by_group["status"].transform("size")
+    rows["worst"] = by_group["status"].transform("max")
+    latest = rows["day"].where(rows["status"] > 0).groupby(rows["group"]).transform("max")
+    # An undated sample may be the latest, so it is never passed over.
+    current = rows[~(rows["day"] < latest)]
+    ranked = current.sort_values(["status", "excess"], ascending=False, kind="stable")
+    return ranked.drop_duplicates("group")[["unit", "samples", "status", "worst", "excess"]]
+
+
+def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
+    """Rows of the ranking as people read them."""
+    rows = diagnosis.table.loc[ranked.index]
+    name = (diagnosis.reading.place_word + " " + rows["row"].astype("str")).mask(
+        ranked["unit"] != NO_UNIT, rows.get(ID, "all samples")
+    )
+    agreement = rows["methods_agreeing"].astype("str") + " of "
+    columns = {
+        "unit": name,
+        "samples": ranked["samples"],
+        "date": rows.get(DATE),
+        "status": rows["status"],
+        "verdict": rows["verdict"],
+        "agreement": agreement + rows["methods_answering"].astype("str"),
+        "could be": rows["could_be"],
+        "model": rows.get("model_fault"),
+        "reason": rows["reason"].astype("str").fillna(rows["problem"]),
+    }
+    return pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
+
+
+def notes(diagnosis: Diagnosis) -> list[str]:
+    """What the user should know about how the file was understood."""
+    weakened = diagnosis.table["note"].dropna()
+    cells = (
+        len(weakened)
+        and f"{counted(len(weakened), 'sample')} with a note, such as: {weakened.iloc[0]}"
+    )
+    return [note for note in (*diagnosis.reading.notes, _history_note(diagnosis), cells) if note]
+
+
+def _history_note(diagnosis: Diagnosis) -> str | None:
+    """What the file's ids and dates allowed, where that is less than the user may expect."""
+    if DATE not in diagnosis.table:
+        return "The samples have no dates, so the status rests on gas levels alone."
+    if ID in diagnosis.table:
+        return None
+    cure = "If a column names the transformers, give it as --column id=HEADER."
+    if (diagnosis.units == NO_UNIT).all():
+        return f"The samples have no ids, so the status rests on gas levels alone. {cure}"
+    return f"The samples have no ids, and are read as one transformer's log. {cure}"

@@ -1,0 +1,82 @@
+"""Which samples belong to one transformer, and how its gases have changed."""
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.classical.screening import SCREENED, Trend
+from dgadiag.data.names import DATE, ID
+from dgadiag.data.reading.options import ROLES
+
+NO_UNIT = -1
+YEAR = 365.25
+# IEEE's rate is over the latest 3 to 6 samples, spanning 4 to 24 months.
+FEWEST, MOST = 3, 6
+SHORTEST, LONGEST = 120, 731  # days
+
+
+def days_of(table: pd.DataFrame) -> np.ndarray:
+    """Each sample's time in days since 1970; NaN if it has no date."""
+    if DATE not in table:
+        return np.full(len(table), np.nan)
+    return ((table[DATE] - pd.Timestamp(0).as_unit("s")) / pd.Timedelta(days=1)).to_numpy(float)
+
+
+def units_of(table: pd.DataFrame) -> np.ndarray:
+    """A number for each sample's transformer, or NO_UNIT."""
+    if ID in table:
+        return pd.factorize(table[ID])[0]
+    return np.full(len(table), 0 if _is_one_log(table) else NO_UNIT)
+
+
+def _is_one_log(table: pd.DataFrame) -> bool:
+    """Whether a file without ids is one unit's log, as a monitor writes it.
+
+    A fleet's file has dates that repeat, or a text column that may name the units.
+    """
+    if DATE not in table or table[DATE].count() < 2:
+        return False
+    texts = table.drop(columns=list(ROLES), errors="ignore").select_dtypes(["object", "string"])
+    repeated = table[DATE].dropna().duplicated().mean()
+    return repeated < 0.01 and all(texts[name].nunique() <= 1 for name in texts)
+
+
+def trends(table: pd.DataFrame, units: np.ndarray, days: np.ndarray) -> dict[str, Trend]:
+    """Each gas's rise and rate at every sample, from the same unit's earlier samples only."""
+    dated = np.flatnonzero((units != NO_UNIT) & ~np.isnan(days))
+    if not len(dated):
+        return {}
+    in_order = dated[np.lexsort((days[dated], units[dated]))]
+    found = {}
+    for gas in table.columns.intersection(SCREENED):
+        ppm = table[gas].to_numpy(float)
+        rows = in_order[~np.isnan(ppm[in_order])]
+        parts = np.full((3, len(table)), np.nan)
+        if len(rows):
+            parts[:, rows] = _trend(units[rows], days[rows], ppm[rows])
+        found[gas] = Trend(*parts)
+    return found
+
+
+def _trend(units: np.ndarray, days: np.ndarray, ppm: np.ndarray) -> Trend:
+    """For samples sorted by unit and time. Replicates of one date are averaged into one point."""
+    first = np.r_[True, (np.diff(units) != 0) | (np.diff(days) != 0)]
+    point = np.cumsum(first) - 1
+    units, days = units[first], days[first]
+    level = np.bincount(point, ppm) / np.bincount(point)
+
+    before = np.r_[np.nan, np.where(np.diff(units) == 0, level[:-1], np.nan)]
+    # Least squares, with time and level measured from the latest point of each window.
+    n = np.ones(len(level))
+    span, st, sy, stt, sty = np.zeros((5, len(level)))
+    for lag in range(1, MOST):
+        now, then = slice(lag, None), slice(None, -lag)
+        t = days[then] - days[now]
+        counts = (units[then] == units[now]) & (t >= -LONGEST)
+        t, y = t * counts, (level[then] - level[now]) * counts
+        for total, term in ((n, counts), (st, t), (sy, y), (stt, t * t), (sty, t * y)):
+            total[now] += term
+        span[now] = np.maximum(span[now], -t)
+    n[(n < FEWEST) | (span < SHORTEST)] = np.nan
+    rate = YEAR * (n * sty - st * sy) / (n * stt - st**2)
+    # Acetylene's limit is 0, which rounding error alone must not exceed.
+    return Trend((ppm - before[point]).round(9), rate.round(9)[point], span[point])

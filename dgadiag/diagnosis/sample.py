@@ -1,0 +1,25 @@
+"""One sample given as values rather than as a file."""
+
+import csv
+import io
+from collections.abc import Mapping
+
+from dgadiag.data.names import KEY_GASES
+from dgadiag.data.reading import Reading, ReadOptions
+from dgadiag.data.reading.samples import read_content
+from dgadiag.errors import InputError
+
+
+def read_sample(values: Mapping[str, str], options: ReadOptions) -> Reading:
+    """Passes the values through the reader of files, so that the same rules hold for both."""
+    if lacking := [f"--{gas}" for gas in KEY_GASES if gas not in values]:
+        raise InputError(
+            f"A sample needs {', '.join(lacking)} too. Give 0 for a gas that was not detected."
+        )
+    text = io.StringIO()
+    csv.writer(text, quoting=csv.QUOTE_ALL).writerows([values, values.values()])
+    reading = read_content("sample", text.getvalue().encode(errors="replace"), options, False)
+    for name, value in values.items():
+        if name not in reading.table or reading.table[name].isna().any():
+            raise InputError(f"--{name} {value!r} cannot be read. Give a number, 0 or more.")
+    return reading

@@ -1,0 +1,45 @@
+"""A diagnosis as a file, in the format that its name asks for."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from dgadiag.diagnosis import Diagnosis
+from dgadiag.errors import InputError
+from dgadiag.files import replacing, write_csv
+
+SUFFIXES = (".csv", ".json", ".xlsx", ".html")
+SHEET_ROWS = 1_048_575  # under the header, in Excel
+
+
+def check_output(path: Path, inputs: Iterable[Path], rows: int) -> None:
+    """Refuse an output that cannot be written, before any is."""
+    if path.suffix.lower() not in SUFFIXES:
+        raise InputError(f"--out {path} names no format. End it in one of {', '.join(SUFFIXES)}.")
+    if path.is_dir():
+        raise InputError(f"--out {path} is a folder. Name a file.")
+    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+        raise InputError(f"--out {path} would overwrite the input. Choose another name.")
+    if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
+        raise InputError(
+            f"A worksheet holds {SHEET_ROWS:,} samples, and there are {rows:,}. Write CSV instead."
+        )
+
+
+def write(path: Path, diagnosis: Diagnosis) -> None:
+    # Each format loads its library only when it is asked for.
+    match path.suffix.lower():
+        case ".csv":
+            write_csv(path, diagnosis.table)
+        case ".json":
+            with replacing(path) as scratch:
+                diagnosis.table.to_json(
+                    scratch, orient="records", force_ascii=False, date_format="iso", indent=1
+                )
+        case ".xlsx":
+            from dgadiag.report.diagnosis.workbook import write_workbook
+
+            write_workbook(path, diagnosis)
+        case ".html":
+            from dgadiag.report.diagnosis.page import write_page
+
+            write_page(path, diagnosis)

@@ -1,0 +1,115 @@
+"""The geometry of the page's plots, in SVG's coordinates. The templates draw it."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from dgadiag.classical.method import Gases
+from dgadiag.classical.pentagons import Pentagon
+from dgadiag.classical.triangles import Triangle
+
+SIDE, MARGIN = 240, 28  # of a diagram
+WIDTH, HEIGHT = 200, 64  # of a trend's plotting area
+TREND_POINTS = 400
+
+COLOURS = {
+    "PD": "#b79ce0",
+    "D1": "#bcd9f2",
+    "D2": "#86b3e0",
+    "DT": "#d9c7dd",
+    "T1": "#fbeeb8",
+    "T2": "#f9cf95",
+    "T3": "#f0a38a",
+    "T3-H": "#f0a38a",
+    "O": "#fbeeb8",
+    "C": "#d3b79b",
+    "S": "#cfe6cf",
+    "ND": "#e6e8eb",
+}
+
+
+def path(points: np.ndarray) -> str:
+    return "M" + " ".join(f"{x:.1f},{y:.1f}" for x, y in points)
+
+
+class Area(NamedTuple):
+    zone: str
+    colour: str
+    path: str
+    label: np.ndarray
+
+
+class Diagram:
+    """A triangle or pentagon, drawn from the same definition that classifies."""
+
+    def __init__(self, method: Triangle | Pentagon) -> None:
+        self.method = method
+        corners = np.array(list(method.frame().values()))
+        self._middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
+        self._scale = (SIDE - 2 * MARGIN + 24) / np.ptp(corners[:, 0]) * np.array([1, -1])
+
+    def _placed(self, points: np.ndarray) -> np.ndarray:
+        return (points - self._middle) * self._scale + SIDE / 2
+
+    def points(self, gases: Gases) -> np.ndarray:
+        """Each sample's place; NaN if it has none."""
+        return self._placed(self.method.points(gases)).round(1)
+
+    def corners(self) -> dict[str, np.ndarray]:
+        """Where each gas's name goes: above or below its corner."""
+        placed = {gas: self._placed(corner) for gas, corner in self.method.frame().items()}
+        return {g: p + np.array([0, -9 if p[1] < SIDE / 2 else 11]) for g, p in placed.items()}
+
+    def areas(self) -> list[Area]:
+        pieces: dict[str, list[np.ndarray]] = {}
+        for zone, outline in self.method.outlines():
+            pieces.setdefault(zone, []).append(self._placed(outline))
+        return [
+            Area(zone, COLOURS[zone], "".join(path(p) + "Z" for p in parts), _label(zone, parts))
+            for zone, parts in pieces.items()
+        ]
+
+
+def _label(zone: str, pieces: list[np.ndarray]) -> np.ndarray:
+    """The centroid of the zone's largest piece, or a place beside PD, which is a sliver."""
+
+    def slices(piece: np.ndarray) -> np.ndarray:
+        following = np.roll(piece, -1, axis=0)
+        return piece[:, 0] * following[:, 1] - following[:, 0] * piece[:, 1]
+
+    piece = max(pieces, key=lambda piece: abs(slices(piece).sum()))
+    centre = slices(piece) @ (piece + np.roll(piece, -1, axis=0)) / (3 * slices(piece).sum())
+    if zone == "PD":
+        centre += np.array([-10 if centre[0] < SIDE / 2 - 0.1 else 11, 2])
+    return centre.round(1)
+
+
+class Chart(NamedTuple):
+    """One gas over time."""
+
+    gas: str
+    top: float  # ppm at the top of the axis, which starts at 0
+    points: np.ndarray
+    limits: dict[int, float]  # the height of Table 1's and Table 2's, where on the axis
+
+
+def chart(gas: str, along: np.ndarray, ppm: np.ndarray, limits: dict[int, float]) -> Chart:
+    """`along` runs from 0 to 1, in order."""
+    along, ppm = along[~np.isnan(ppm)], ppm[~np.isnan(ppm)]
+    highest = 1.05 * max(ppm.max(), limits[1])
+    step = 10 ** np.floor(np.log10(highest)) / 2
+    top = np.ceil(highest / step) * step
+    kept = _extremes(ppm)
+    points = np.column_stack([WIDTH * along[kept], HEIGHT * (1 - ppm[kept] / top)])
+    heights = {table: HEIGHT * (1 - x / top) for table, x in limits.items() if x <= top}
+    return Chart(gas, top, points.round(1), heights)
+
+
+def _extremes(values: np.ndarray) -> np.ndarray:
+    """Positions that thin a long series and keep its ends, peaks and troughs."""
+    positions = np.arange(len(values))
+    if len(values) <= TREND_POINTS:
+        return positions
+    runs = np.array_split(positions, TREND_POINTS // 2 - 1)
+    turns = [run[pick(values[run])] for run in runs for pick in (np.argmin, np.argmax)]
+    return np.unique([0, *turns, len(values) - 1])
