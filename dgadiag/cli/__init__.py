@@ -5,6 +5,7 @@ import sys
 
 import typer
 
+from dgadiag.cli import data
 from dgadiag.cli.console import say
 from dgadiag.cli.diagnose import diagnose
 from dgadiag.errors import InputError
@@ -17,6 +18,7 @@ app = typer.Typer(
 )
 app.callback()(lambda: None)  # Without one, a lone command would lose its name.
 app.command()(diagnose)
+app.add_typer(data.app, name="data")
 
 
 def main() -> None:

@@ -2,6 +2,13 @@
 
 from dgadiag.data.reading.options import ReadOptions
 from dgadiag.data.reading.result import Reading
-from dgadiag.data.reading.sources import read_file, read_samples
+from dgadiag.data.reading.sources import read_companion, read_file, read_samples, refuse_overwrite
 
-__all__ = ["ReadOptions", "Reading", "read_file", "read_samples"]
+__all__ = [
+    "ReadOptions",
+    "Reading",
+    "read_companion",
+    "read_file",
+    "read_samples",
+    "refuse_overwrite",
+]

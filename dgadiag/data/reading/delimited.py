@@ -26,10 +26,13 @@ _INVISIBLE = "\ufeff\u200b\x1a"
 
 
 def read_delimited(
-    content: bytes, gas_count: Callable[[Rows], int], known_words: Callable[[str], int]
+    content: bytes,
+    gas_count: Callable[[Rows], int],
+    known_words: Callable[[str], int],
+    notes: list[str],
 ) -> Grid:
     """Read with the encoding that gives most `known_words`, and the separator with most gases."""
-    text = _decoded(content, known_words)
+    text = _decoded(content, known_words, notes)
     head = text[:_HEAD_CHARACTERS]
     if "\0" in head:
         raise _not_a_table()
@@ -42,7 +45,7 @@ def read_delimited(
     return _parsed(*_regular(text, separator), width, separator)
 
 
-def _decoded(content: bytes, known_words: Callable[[str], int]) -> str:
+def _decoded(content: bytes, known_words: Callable[[str], int], notes: list[str]) -> str:
     from charset_normalizer import from_bytes
 
     # A short table is too little for statistics, so every encoding that fits stays in the race.
@@ -54,6 +57,8 @@ def _decoded(content: bytes, known_words: Callable[[str], int]) -> str:
     )
     if best is None:
         raise _not_a_table()
+    if not best.encoding.startswith(("utf", "ascii")):
+        notes.append(f"Read as {best.encoding} text. If a name looks garbled, save as CSV UTF-8.")
     text = str(best)
     for mark in _INVISIBLE:
         text = text.replace(mark, "")
@@ -61,7 +66,9 @@ def _decoded(content: bytes, known_words: Callable[[str], int]) -> str:
 
 
 def _not_a_table() -> InputError:
-    return InputError("is not a table. Save it as CSV, XLSX, XLS, ODS or Parquet.")
+    return InputError(
+        "is no table in a known format. Save it as CSV UTF-8, XLSX, XLS, ODS or Parquet."
+    )
 
 
 def _regular(text: str, separator: str) -> tuple[str, str]:

@@ -64,15 +64,14 @@ class Grid:
 
     def row_name(self, row: int) -> str:
         """A row of the grid as the user finds it in the file."""
-        place = int(self.places[row])
-        return f"column {letters(place)}" if self.transposed else f"row {place}"
+        return place_name(self.row_word, int(self.places[row]))
 
     def row_names(self, rows: Sequence[int] | np.ndarray, shown: int = 5) -> str:
         more = f" and {len(rows) - shown:,} more" if len(rows) > shown else ""
         return ", ".join(self.row_name(row) for row in rows[:shown]) + more
 
     def column_name(self, column: int) -> str:
-        return f"row {column + 1}" if self.transposed else f"column {letters(column + 1)}"
+        return place_name("row" if self.transposed else "column", column + 1)
 
     def cell_name(self, row: int, header: str) -> str:
         return f"{self.row_name(row)}, {'row' if self.transposed else 'column'} {quoted(header)}"
@@ -113,9 +112,13 @@ def cast(column: pa.Array, kind: pa.DataType) -> np.ndarray | None:
     return values.to_numpy(zero_copy_only=False, writable=True)
 
 
-def letters(number: int) -> str:
+def place_name(word: str, number: int) -> str:
+    return f"{word} {number if word == 'row' else _letters(number)}"
+
+
+def _letters(number: int) -> str:
     """A column's name in a spreadsheet: 1 is A, 27 is AA."""
-    return letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
+    return _letters((number - 1) // 26) + chr(65 + (number - 1) % 26) if number else ""
 
 
 def quoted(text: str) -> str:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from dgadiag.data.names import SOURCE
+from dgadiag.data.reading.grid import place_name
 from dgadiag.errors import InputError
 
 SHOWN = 5
@@ -22,6 +24,12 @@ class Reading:
     headers: dict[str, str]  # clean name -> header in the file
     notes: list[str]
     place_word: str = "row"  # "column" where the samples stand side by side
+    joined: bool = False  # from several files, which the `source` column names
+
+    def place(self, row: int) -> str:
+        """Where the user finds a row of the table: "row 7", or "column G"."""
+        place = place_name(self.place_word, int(self.places[row]))
+        return f"{self.table[SOURCE].iloc[row]} {place}" if self.joined else place
 
     def require_readable(self, columns: Iterable[str]) -> None:
         """Refuse the file if a cell of one of `columns` could not be read."""

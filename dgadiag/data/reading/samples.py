@@ -24,6 +24,7 @@ from dgadiag.data.reading.units import row_powers, stated_unit
 from dgadiag.errors import InputError
 
 _CODE = r"0\d+|\d{16,}"  # digits that would not survive as a number
+_MIXED_SCRIPTS = re.compile("[a-z][\u0400-\u04ff\u3400-\u9fff]|[\u0400-\u04ff\u3400-\u9fff][a-z]")
 
 
 def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bool) -> Reading:
@@ -79,7 +80,7 @@ def _grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
         raise InputError("is empty.")
     if content.startswith(workbooks.PARQUET):
         return workbooks.read_parquet(content)
-    return read_delimited(content, partial(gas_count, options=options), _known_words)
+    return read_delimited(content, partial(gas_count, options=options), _known_words, notes)
 
 
 def _sheet(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
@@ -107,10 +108,11 @@ def _known_words(text: str) -> int:
     """How many cells are a header or a label that we know. The wrong encoding garbles them."""
     cells = set(map(str.strip, re.split(r'[\t;|,"\r\n]', text)))
     words = [cell for cell in cells if any(map(str.isalpha, cell))]
-    return sum(
+    known = sum(
         bool(any(gas_header(word)) or ranked_role(word)) or class_of(word, {}, False) != word
         for word in words
     )
+    return known + sum(("°C" in word) - bool(_MIXED_SCRIPTS.search(word)) for word in words)
 
 
 def _columns(layout: Layout, body: Grid, roles: dict[str, int]) -> dict[str, Column]:

@@ -1,6 +1,8 @@
 """Reads a path, a catalogue name or standard input."""
 
+import os
 import sys
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -12,7 +14,7 @@ import pandas as pd
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.leaks import gas_keys, shared_rows
 from dgadiag.data.names import GASES, SOURCE
-from dgadiag.data.reading.limits import MAX_BYTES, check_bytes
+from dgadiag.data.reading.limits import check_bytes
 from dgadiag.data.reading.options import ReadOptions
 from dgadiag.data.reading.result import Reading, in_row_order
 from dgadiag.data.reading.samples import read_content
@@ -46,6 +48,32 @@ def read_samples(source: str | Path, **options: Any) -> pd.DataFrame:
     reading = read_file(source, ReadOptions(**options))
     reading.require_readable(GASES)
     return reading.table
+
+
+def read_companion(source: str | Path, options: ReadOptions) -> Reading:
+    """A second file, for its gases. Options given for the first apply only if it needs them."""
+    try:
+        return read_file(source, ReadOptions(dash=options.dash), need_dates=False)
+    except InputError as error:
+        try:
+            return read_file(source, options, need_dates=False)
+        except InputError:
+            raise error from None
+
+
+def refuse_overwrite(out: Path, sources: Iterable[str | Path]) -> None:
+    """Raise `InputError` if writing `out` would destroy one of `sources`."""
+    if out.is_dir():
+        raise InputError(f"{out} is a folder. Name a file to write.")
+    for source in sources if out.exists() else ():
+        if str(source) == "-":
+            inputs = [os.fstat(0)]
+        elif _names_data_set(source):
+            inputs = [path.stat() for path in CATALOGUE[str(source)].fetch()]
+        else:
+            inputs = [path.stat() for path in [Path(source).expanduser()] if path.exists()]
+        if any(os.path.samestat(out.stat(), found) for found in inputs):
+            raise InputError(f"{out} is the input, and would be lost. Write to another file.")
 
 
 def _names_data_set(source: str | Path) -> bool:
@@ -87,7 +115,7 @@ def _bounded(stream: BinaryIO) -> bytes:
     """A pipe does not say how long it is, so the limit is checked on the way."""
     blocks: list[bytes] = []
     size = 0
-    while block := stream.read(min(MAX_BYTES + 1, 2**24)):
+    while block := stream.read(2**24):
         size += len(block)
         check_bytes(size)
         blocks.append(block)
@@ -111,7 +139,7 @@ def _read_data_set(name: str, options: ReadOptions, need_dates: bool) -> Reading
     starts = np.cumsum([0, *map(len, tables)])
     new_row = np.cumsum(keep) - 1
 
-    def joined(kind: str) -> pd.DataFrame:
+    def gathered(kind: str) -> pd.DataFrame:
         found = [getattr(part, kind) for part in parts]
         every = in_row_order(
             f.assign(row=f["row"] + s) for f, s in zip(found, starts, strict=False)
@@ -126,7 +154,8 @@ def _read_data_set(name: str, options: ReadOptions, need_dates: bool) -> Reading
         table=table[keep].reset_index(drop=True),
         places=np.concatenate([part.places for part in parts])[keep],
         date_text=pd.concat(dates)[keep].reset_index(drop=True) if dates else None,
-        problems=joined("problems"),
-        flags=joined("flags"),
+        problems=gathered("problems"),
+        flags=gathered("flags"),
         notes=[entry.credit(name)],
+        joined=len(parts) > 1,
     )

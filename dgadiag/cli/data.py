@@ -1,0 +1,84 @@
+"""`dgadiag data`: the public data sets, and the audit of a file."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgadiag.cli import reading
+from dgadiag.cli.console import say, show, show_table
+from dgadiag.errors import InputError, unknown
+
+app = typer.Typer(help="List and fetch public data sets, and audit a file.", no_args_is_help=True)
+
+
+@app.command("list")
+def list_sets() -> None:
+    """Show the data sets that can be used by name."""
+    from dgadiag.data.catalogue import CATALOGUE, data_folder
+
+    for name, entry in CATALOGUE.items():
+        show(f"{name} ({'present' if entry.present() else 'not downloaded'})", "bold")
+        show(f"  {entry.description}")
+        if entry.citation:
+            show(f"  Licence: {entry.licence}. Cite: {entry.citation}")
+    say(f"Downloads are kept in {data_folder()}. Set DGADIAG_DATA to use another folder.")
+
+
+@app.command()
+def fetch(name: Annotated[str, typer.Argument(help="A name from `dgadiag data list`.")]) -> None:
+    """Download a data set, check its checksums and print its files."""
+    from dgadiag.data.catalogue import CATALOGUE
+
+    if name not in CATALOGUE:
+        raise unknown("data set", name, CATALOGUE)
+    for path in CATALOGUE[name].fetch():
+        show(str(path))
+    say(CATALOGUE[name].credit(name))
+
+
+@app.command()
+def check(
+    file: Annotated[str, typer.Argument(help="A file, a data set's name, or - for stdin.")],
+    out: Annotated[Path | None, typer.Option(help="Write the clean table to this CSV.")] = None,
+    against: Annotated[
+        str | None, typer.Option(help="Count the samples that this file or data set also has.")
+    ] = None,
+    column: reading.Column = None,
+    sheet: reading.Sheet = None,
+    label: reading.Label = None,
+    dash: reading.Dash = "missing",
+    decimal: reading.Decimal = None,
+    dates: reading.Dates = None,
+) -> None:
+    """Show how a file is read, and what in it could mislead an experiment."""
+    from dgadiag.audit import audit
+    from dgadiag.data.names import GASES
+    from dgadiag.data.reading import read_companion, read_file, refuse_overwrite
+    from dgadiag.files import write_csv
+
+    if out:
+        refuse_overwrite(out, [file, against] if against else [file])
+        if out.suffix.lower() != ".csv":
+            raise InputError(f"The clean table is CSV. End the name {str(out)!r} in .csv.")
+    options = reading.read_options(column, sheet, label, dash, decimal, dates)
+    found = read_file(file, options)
+    other = read_companion(against, options) if against else None
+    for note in found.notes + (other.notes if other else []):
+        say(note)
+    if out:  # First, so that a closed pipe does not cost the file.
+        write_csv(out, found.table)
+    for section in audit(found, other):
+        if section.table is None:
+            show(section.title, "bold")
+        else:
+            show_table(section.title, section.table)
+        for line in section.lines:
+            show(f"  {line}", "yellow" if line.startswith("Warning") else None)
+        if section.lines:
+            show()
+    if out:
+        say(f"Wrote the clean table to {out}.")
+    if found.problems["column"].isin(GASES).any():
+        say("Some gas cells cannot be read, and are left blank. Correct them in the file.", "red")
+        raise typer.Exit(3)
