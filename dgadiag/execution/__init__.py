@@ -1,0 +1,1 @@
+"""Stores units of work and runs them on local processes or a cluster. Knows nothing of DGA."""

@@ -68,7 +68,10 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
 
     def fit(self, X: Any, y: Any, groups: Any = None) -> Self:
         """Rows of one group share a fold. Without `groups`, equal rows do."""
-        error = self.error_function(X, y, groups)
+        return self.search(self.error_function(X, y, groups))
+
+    def search(self, error: Callable[[np.ndarray], float]) -> Self:
+        """The second half of `fit`, given what `error_function` returned."""
         self.result_ = minimize(
             lambda mask: self.fitness(error(mask), mask),
             Masks(self.n_features_in_),

@@ -1,0 +1,50 @@
+"""Lets a long search stop and go on.
+
+A search is deterministic, so running it again over its remembered scores leads straight back
+to where it stopped. Workers therefore run it in short slices and hand each slice's scores to
+the process that owns the disk.
+"""
+
+import time
+from collections.abc import Callable
+from typing import TypeVar
+
+Candidate = TypeVar("Candidate")
+SLICE_SECONDS = 1.0
+WORK_PER_REPLAY = 20  # A slice lasts at least this many times what it took to get back in.
+
+
+class Paused(BaseException):
+    """Ends a slice. Not an Exception, so that a user's optimiser cannot swallow it."""
+
+
+class Journal:
+    def __init__(self, known: dict[str, float] | None = None) -> None:
+        self.known = known or {}
+        self.fresh: dict[str, float] = {}
+        self.durations: list[float] = []
+        self._opened = time.perf_counter()
+        self._deadline = 0.0
+
+    def remembering(
+        self, objective: Callable[[Candidate], float], name: Callable[[Candidate], str]
+    ) -> Callable[[Candidate], float]:
+        def remembered(candidate: Candidate) -> float:
+            key = name(candidate)
+            if key in self.known:
+                return self.known[key]
+            if key not in self.fresh:
+                started = self._start_or_pause()
+                self.fresh[key] = float(objective(candidate))
+                self.durations.append(time.perf_counter() - started)
+            return self.fresh[key]
+
+        return remembered
+
+    def _start_or_pause(self) -> float:
+        now = time.perf_counter()
+        if not self.fresh:
+            self._deadline = now + max(SLICE_SECONDS, WORK_PER_REPLAY * (now - self._opened))
+        elif now > self._deadline:
+            raise Paused
+        return now

@@ -1,0 +1,112 @@
+"""Where attempts run: processes on this machine, or the workers of a Dask cluster."""
+
+import logging
+import os
+import signal
+from collections.abc import Callable
+from concurrent.futures import BrokenExecutor, Future
+from typing import Any, Protocol
+
+from dgadiag.errors import InputError
+from dgadiag.execution.worker import ONE_THREAD, exit_with
+
+CONNECT_SECONDS = 10
+WORKER_WAIT_SECONDS = 60
+
+
+class Pool(Protocol):
+    @property
+    def size(self) -> int:
+        """How many attempts to keep in flight."""
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future: ...
+
+    def close(self) -> None: ...
+
+
+def available_cores() -> int:
+    """The cores that CPU affinity, cgroups and SLURM all allow."""
+    from joblib import cpu_count
+
+    granted = os.environ.get("SLURM_CPUS_PER_TASK") or os.environ.get("SLURM_CPUS_ON_NODE", "")
+    return max(1, min(cpu_count(), int(granted))) if granted.isdecimal() else cpu_count()
+
+
+class LocalPool:
+    """Long-lived processes, started on need. Each is its own executor, so that a death is
+    charged to the attempt that was running there and to no other."""
+
+    def __init__(self, size: int) -> None:
+        self.size = size
+        self._latest: dict[Any, Future] = {}
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        for executor, latest in list(self._latest.items()):
+            if latest.done():
+                try:
+                    self._latest[executor] = executor.submit(function, *arguments)
+                    return self._latest[executor]
+                except BrokenExecutor:
+                    del self._latest[executor]
+        return self._start(function, *arguments)
+
+    def close(self) -> None:
+        for executor in self._latest:
+            executor.shutdown(kill_workers=True)
+
+    def _start(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        from joblib.externals.loky import ProcessPoolExecutor
+
+        # A GPU that the user has not named stays free for others.
+        gpus = {"CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "-1")}
+        executor = ProcessPoolExecutor(
+            1, initializer=exit_with, initargs=(os.getpid(),), env=ONE_THREAD | gpus
+        )
+        # Ctrl-C reaches the whole process group. Workers inherit "ignore", and we stop them.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            self._latest[executor] = executor.submit(function, *arguments)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+        return self._latest[executor]
+
+
+class DaskPool:
+    def __init__(self, address: str) -> None:
+        try:
+            from distributed import Client
+        except ImportError:
+            raise InputError(
+                "--scheduler needs Dask. Install dgadiag with its extra: "
+                "pip install 'dgadiag[cluster]'"
+            ) from None
+        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        try:
+            self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+        except (OSError, ValueError) as error:
+            raise InputError(
+                f"No Dask scheduler answers at {address} ({error}). Start one with "
+                "`dask scheduler`, and give the address that it prints."
+            ) from None
+        try:
+            self._client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+        except TimeoutError:
+            self._client.close()
+            raise InputError(
+                f"The scheduler at {address} has no workers. Start some with "
+                f"`dask worker {address} --nthreads 1`."
+            ) from None
+        self._executor = self._client.get_executor(pure=False)
+
+    @property
+    def size(self) -> int:
+        """Asked anew each time, since a cluster's workers come and go."""
+        if self._client.status != "running":
+            raise ConnectionError("Lost the Dask scheduler. Run the same command to go on")
+        return max(1, sum(self._client.nthreads().values()))
+
+    def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
+        return self._executor.submit(function, *arguments)
+
+    def close(self) -> None:
+        self._client.close()

@@ -1,0 +1,74 @@
+"""A folder of units. Every write is atomic or an append, so writers need no locks."""
+
+import json
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+from dgadiag.execution.units import Key, Task, Unit, digest
+from dgadiag.files import write_text
+
+
+class Store:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def units(self) -> dict[Key, Unit]:
+        """Every whole unit. A damaged one counts as not done."""
+        found = {}
+        for path in self._files("json"):
+            with suppress(ValueError, TypeError, FileNotFoundError):
+                unit = Unit(**json.loads(path.read_bytes()))
+                key = Key(*unit.key)
+                found[key] = replace(unit, key=key)
+        return found
+
+    def save(self, unit: Unit) -> None:
+        write_text(self._path(unit.key, "json"), json.dumps(vars(unit), separators=(",", ":")))
+        for leftover in self._path(unit.key, "failed"), self._journal(unit):
+            leftover.unlink(missing_ok=True)
+
+    def remove(self, key: Key) -> None:
+        self._path(key, "json").unlink(missing_ok=True)
+
+    def failures(self) -> dict[Key, str]:
+        found = {}
+        for path in self._files("failed"):
+            with suppress(ValueError, TypeError, FileNotFoundError):
+                key, error = json.loads(path.read_bytes())
+                found[Key(*key)] = error
+        return found
+
+    def fail(self, key: Key, error: str) -> None:
+        write_text(self._path(key, "failed"), json.dumps([key, error]))
+
+    def journalled(self, task: Task) -> tuple[dict[str, float], float]:
+        """The scores of a task's earlier slices, and the seconds that they took."""
+        scores, seconds = {}, 0.0
+        with suppress(FileNotFoundError):
+            for line in self._journal(task).read_bytes().splitlines():
+                with suppress(ValueError, TypeError):  # A kill or a full disk tears a line.
+                    more, took = json.loads(line)
+                    scores |= more
+                    seconds += took
+        return scores, seconds
+
+    def journal(self, task: Task, scores: dict[str, float], seconds: float) -> None:
+        path = self._journal(task)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a", encoding="utf-8") as lines:
+            # The line break comes first, to close a torn line.
+            lines.write("\n" + json.dumps([scores, seconds]))
+
+    def _files(self, suffix: str) -> Iterator[Path]:
+        return self.folder.glob(f"*/[!.]*.{suffix}")
+
+    def _journal(self, unit: Task | Unit) -> Path:
+        return self._path(unit.key, f"{digest(unit.settings)[:12]}.journal")
+
+    def _path(self, key: Key, suffix: str) -> Path:
+        # The name is for people; the digest keeps apart keys that it would confuse.
+        name = re.sub(r"[^\w+@=-]", "_", f"{key.dataset[:30]}-{key.label[:60]}", flags=re.ASCII)
+        return self.folder / key.stage / f"{name}-{key.run:02}.{digest(key)[:8]}.{suffix}"

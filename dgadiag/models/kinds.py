@@ -1,0 +1,89 @@
+"""The classifiers that a config can name, with the paper's parameters (Table 9)."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pkgutil import resolve_name
+from typing import Any
+
+from dgadiag.errors import InputError, unknown
+from dgadiag.optimizers import Choice, Range
+from dgadiag.plugins import look_up
+
+
+@dataclass(frozen=True)
+class ModelKind:
+    estimator: str  # An import path, so that naming a model imports nothing.
+    parameters: Mapping[str, Any] = field(default_factory=dict)
+    tune: Mapping[str, Range | Choice] = field(default_factory=dict)
+    while_tuning: Mapping[str, Any] = field(default_factory=dict)  # Makes candidates cheaper.
+
+
+MODELS = {
+    "lstm": ModelKind(
+        "dgadiag.models.lstm:LSTMClassifier",
+        {"attention": True, "networks": 5},
+        tune={
+            "population": Range(12, 60),  # Na
+            "bits": Range(3, 8),  # Le
+            "champions": Range(2, 10),  # Wa
+            "epochs": Range(20, 200),  # Te
+            "hidden": Choice((16, 32)),
+            "learning_rate": Range(0.01, 0.1, log=True),
+            "weight_decay": Range(0.05, 1.0, log=True),
+            "noise": Range(0.05, 0.4),
+        },
+        while_tuning={"networks": 1},
+    ),
+    "mlp": ModelKind(
+        "sklearn.neural_network:MLPClassifier",
+        {
+            "hidden_layer_sizes": 20,
+            "learning_rate_init": 0.007,
+            "beta_1": 0.6,
+            "beta_2": 0.899,
+            "epsilon": 1e-6,
+            "validation_fraction": 0.1,
+        },
+    ),
+    "knn": ModelKind(
+        "sklearn.neighbors:KNeighborsClassifier", {"n_neighbors": 3, "leaf_size": 20, "p": 2}
+    ),
+    "rf": ModelKind(
+        "sklearn.ensemble:RandomForestClassifier",
+        {
+            "n_estimators": 40,
+            "min_samples_leaf": 1,
+            "min_samples_split": 2,
+            "min_weight_fraction_leaf": 0.0,
+        },
+    ),
+}
+
+
+def model_kind(name: str) -> ModelKind:
+    found = look_up("model", name, MODELS)
+    if isinstance(found, ModelKind):
+        return found
+    if not all(hasattr(found, method) for method in ("fit", "predict", "get_params")):
+        raise InputError(f"{name!r} is not a scikit-learn classifier class.")
+    return ModelKind(name)
+
+
+def new_classifier(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:
+    """An unfitted classifier. Raises InputError for a parameter or a value that it lacks."""
+    kind = model_kind(name)
+    try:
+        classifier = resolve_name(kind.estimator)()
+    except TypeError as error:
+        raise InputError(f"Every parameter of {name!r} needs a default: {error}") from None
+    known = classifier.get_params()
+    for parameter in parameters.keys() - known.keys():
+        raise unknown(f"parameter of {name}:", parameter, known)
+    seeded = {"random_state": seed} if "random_state" in known else {}
+    classifier.set_params(**{**seeded, **kind.parameters, **parameters})
+    if hasattr(classifier, "_parameter_constraints"):
+        try:
+            classifier._validate_params()
+        except ValueError as error:
+            raise InputError(str(error)) from None
+    return classifier

@@ -1,0 +1,66 @@
+"""From a clean table to a prediction: the chosen features, their scaling and a classifier."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.pipeline import Pipeline, make_pipeline
+
+from dgadiag.data.features import feature_table, source_columns
+from dgadiag.data.names import KEY_GASES
+from dgadiag.data.scaling import Scaler, Scaling
+from dgadiag.models.lstm import LSTMClassifier
+
+
+class Features(TransformerMixin, BaseEstimator):
+    """Computes `names` from a clean table. With `frame`, its other columns are there as zeros."""
+
+    def __init__(self, names: Sequence[str] = (), frame: Sequence[str] | None = None) -> None:
+        self.names = names
+        self.frame = frame
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        table = feature_table(X, self.names)
+        return table if self.frame is None else table.reindex(columns=self.frame, fill_value=0.0)
+
+    def __sklearn_is_fitted__(self) -> bool:
+        return True
+
+
+def new_pipeline(
+    classifier: Any, candidates: Sequence[str], selected: Sequence[str], scaling: Scaling
+) -> Pipeline:
+    if not isinstance(classifier, LSTMClassifier):
+        return make_pipeline(Features(list(selected)), Scaler(scaling), classifier)
+    # The LSTM scales its own inputs.
+    classifier.set_params(scaling=scaling)
+    sources = source_columns(candidates)
+    if classifier.layout == "columns" or set(sources).isdisjoint(KEY_GASES):
+        return make_pipeline(Features(list(selected)), classifier)
+    # Unused columns stay as zeros, so that every selection shares one compiled graph.
+    return make_pipeline(Features(source_columns(selected), frame=sources), classifier)
+
+
+def fitted(estimator: Any, X: Any, y: np.ndarray) -> Any:
+    with warnings.catch_warnings():
+        # A fixed number of iterations is a setting here, not a fault.
+        warnings.simplefilter("ignore", ConvergenceWarning)
+        return estimator.fit(X, y)
+
+
+def probabilities(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray:
+    """One column for each of `classes`; all weight on the answer if there are no probabilities."""
+    if not hasattr(estimator, "predict_proba"):
+        return one_hot(estimator.predict(X), classes)
+    return estimator.predict_proba(X) @ one_hot(estimator.classes_, classes)
+
+
+def one_hot(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:
+    return (np.asarray(labels)[:, None] == np.asarray(classes)).astype(float)
