@@ -1,20 +1,21 @@
 """The audit's measurements on a clean table."""
 
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from dgadiag.classical import METHODS
+from dgadiag.classical import METHODS, Method
 from dgadiag.classical.scoring import class_of
 from dgadiag.data.leaks import gas_keys
-from dgadiag.data.names import CLASSES, KEY_GASES, LABEL
+from dgadiag.data.names import CLASSES, GASES, KEY_GASES, LABEL
 
 STRONG_CORRELATION = 0.9
-# On inspected faults the best rule stays below 0.9, even where it was tuned on those very rows.
 RULE_AGREEMENT = 0.95
 FEWEST_PAIRS = 20  # rows, below which neither a correlation nor an agreement says much
 FEWEST_OF_OTHER_CLASSES = 5
+_NUDGE = 1e-4
 _MOST_ROWS, _MOST_COLUMNS = 50_000, 200
 
 
@@ -27,8 +28,7 @@ def repeats(table: pd.DataFrame) -> pd.DataFrame:
 
 def strong_correlations(features: pd.DataFrame) -> pd.DataFrame:
     """Pairs that move together. One huge sample can make Pearson's r high; it cannot Spearman's."""
-    step = -(-len(features) // _MOST_ROWS)
-    sample = features.iloc[::step, :_MOST_COLUMNS]
+    sample = _thinned(features).iloc[:, :_MOST_COLUMNS]
     both = {
         name: sample.corr(name, min_periods=FEWEST_PAIRS).to_numpy()
         for name in ("pearson", "spearman")
@@ -58,17 +58,32 @@ def closest_rule(table: pd.DataFrame) -> Agreement | None:
     Whoever labels by a rule treats healthy units and the rule's gaps in some way of their own,
     so those rows count neither for nor against it.
     """
-    faults = table[table[LABEL].isin(CLASSES[1:])]
+    faults = table.loc[table[LABEL].isin(CLASSES[1:]), table.columns.isin([*GASES, LABEL])]
+    faults = _thinned(faults[~pd.Index(gas_keys(faults)).duplicated()])
     agreements = []
     for name, method in METHODS.items():
         if method.resolution == "class":
-            zones = method.classify(faults)
-            named = np.array([class_of(zone) for zone in zones.categories], object)[zones.codes]
-            rows = pd.Index(named).isin(CLASSES[1:]) & (zones.codes >= 0)
-            labels = faults[LABEL][rows]
-            if _enough(labels, len(faults)):
-                agreements.append(Agreement(name, int((labels == named[rows]).sum()), len(labels)))
+            rows = faults[_faults_by(method, faults).isin(CLASSES[1:])]
+            if _enough(rows[LABEL], len(faults)):
+                agreements.append(Agreement(name, _agreed(method, rows), len(rows)))
     return max(agreements, key=lambda found: (found.share, found.compared), default=None)
+
+
+def _faults_by(method: Method, table: pd.DataFrame) -> pd.Series:
+    return pd.Series(method.classify(table), table.index).map(class_of).astype("str")
+
+
+def _agreed(method: Method, table: pd.DataFrame) -> int:
+    """Programs differ on which zone owns an edge, so a sample on one agrees with both sides."""
+    others = table
+    for gas, factor in product(KEY_GASES, (1, 1 - _NUDGE, 1 + _NUDGE)):
+        nudged = others.assign(**{gas: others[gas] * factor})
+        others = others[_faults_by(method, nudged) != others[LABEL]]
+    return len(table) - len(others)
+
+
+def _thinned(table: pd.DataFrame) -> pd.DataFrame:
+    return table.iloc[:: len(table) // _MOST_ROWS + 1]
 
 
 def _enough(labels: pd.Series, of_rows: int) -> bool:

@@ -108,7 +108,7 @@ def _label_origin(table: pd.DataFrame) -> Section:
     if rule := checks.closest_rule(table):
         agreement = (
             f"{rule.method} ({METHODS[rule.method].title}) agrees with {rule.agreed:,} of the "
-            f"{rule.compared:,} labels ({rule.share:.1%}) where both name a fault"
+            f"{rule.compared:,} distinct samples ({rule.share:.1%}) where both name a fault"
         )
         if rule.share >= checks.RULE_AGREEMENT:
             lines.append(
@@ -175,7 +175,7 @@ def _overlap(reading: Reading, other: Reading) -> Section:
 def _places(reading: Reading, rows: np.ndarray | pd.Series | pd.Index) -> str:
     """Where the user finds the first of some samples."""
     positions = np.arange(len(reading.table))[np.asarray(rows)]
-    more = ", ..." if len(positions) > SHOWN else ""
+    more = " and others" if len(positions) > SHOWN else ""
     return ", ".join(map(reading.place, positions[:SHOWN])) + more
 
 

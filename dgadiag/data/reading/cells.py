@@ -6,12 +6,11 @@ from dataclasses import dataclass, field
 import numpy as np
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from dgadiag.data.names import DATE
 from dgadiag.data.reading.column_names import DAY_FIRST_HINT, MONTH_FIRST_HINT
 from dgadiag.data.reading.dates import DAY_FIRST, MONTH_FIRST, Dates, read_dates
-from dgadiag.data.reading.grid import Grid, distinct, filled, matches, quoted
+from dgadiag.data.reading.grid import Grid, distinct, matches, quoted, with_nulls
 from dgadiag.data.reading.labels import class_of
 from dgadiag.data.reading.numbers import ABOVE, BLANK, DASH, PLAIN, TEXT, UNDETECTED, Numbers
 from dgadiag.data.reading.options import AGE, ReadOptions, cure
@@ -40,7 +39,7 @@ class Column:
         return self.body.columns[self.position]
 
     def text(self) -> pd.Series:
-        return _series(pc.if_else(filled(self.cells), self.cells, None))
+        return _series(with_nulls(self.cells))
 
     def labels(self, own: dict[str, str]) -> pd.Series:
         words, codes = distinct(self.cells)
@@ -51,16 +50,17 @@ class Column:
     def gas(
         self, numbers: Numbers, mark: str | None, powers: np.ndarray | int, options: ReadOptions
     ) -> np.ndarray:
-        if mark is None and (doubt := numbers.two_way()).any():
-            row = int(doubt.argmax())
-            low, high = sorted((numbers.with_point[row], numbers.with_comma[row]))
+        if mark is None and len(numbers.doubtful):
+            row = numbers.doubtful[0]
+            low, high = sorted((numbers.with_point[row], numbers.with_comma[0]))
             raise InputError(
                 f"{self._cell(row)} could be {low:g} or {high:g}, and nothing in the file decides. "
                 f"Give the decimal mark: --decimal . or {cure('decimal', ',')}."
             )
         values = self._not_negative(to_ppm(numbers.values(mark), powers))
         self.report(numbers.kinds == TEXT, "is not a number")
-        self.flags.append(self._remarks(numbers.kinds == ABOVE, "is read as its lower bound"))
+        if (above := numbers.kinds == ABOVE).any():
+            self.flags.append(self._remarks(above, "is read as its lower bound"))
         undetected = (numbers.kinds == UNDETECTED) | (values <= DETECTION_FLOOR)
         if options.dash == "undetected":
             undetected |= numbers.kinds == DASH
@@ -72,7 +72,8 @@ class Column:
         unreadable = ~np.isin(numbers.kinds, (PLAIN, BLANK, DASH))
         self.report(unreadable, "is not a number")
         if mark is None:
-            self.report(numbers.two_way(), f"reads two ways without {cure('decimal', 'MARK')}")
+            doubt = np.isin(np.arange(len(self.body)), numbers.doubtful)
+            self.report(doubt, f"reads two ways without {cure('decimal', 'MARK')}")
         values = np.where(unreadable, np.nan, numbers.values(mark))
         return self._not_negative(values) if self.name == AGE else values
 
@@ -84,7 +85,8 @@ class Column:
         if not given and not doubt.any():
             doubt = self._year_may_be_first(dates)
             question = "could begin or end with the year. Write years in full, or if they are last"
-        values = np.where(doubt, np.datetime64("NaT"), dates.values(order))
+        values = dates.values(order)
+        values[doubt] = np.datetime64("NaT")
         if doubt.any():
             message = (
                 f"{self._cell(int(doubt.argmax()))} {question}: use --dates {DAY_FIRST} or "
@@ -113,12 +115,14 @@ class Column:
         return remarks(rows, self.name, [f"{self._cell(row, text)} {remark}" for row, text in said])
 
     def _cell(self, row: int, text: str | None = None) -> str:
-        value = quoted(text or self.cells[row].as_py())
+        value = quoted(text or self.cells[int(row)].as_py())
         return f"{self.body.cell_name(row, self.header)}: {value}"
 
     def _not_negative(self, values: np.ndarray) -> np.ndarray:
-        self.report(values < 0, "is negative")
-        return np.where(values < 0, np.nan, values)
+        negative = values < 0
+        self.report(negative, "is negative")
+        values[negative] = np.nan
+        return values
 
     def _date_order(self, dates: Dates) -> str | None:
         if shown := dates.shown_orders():

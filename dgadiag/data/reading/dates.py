@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dgadiag.data.reading.grid import cast, distinct
+from dgadiag.data.reading.grid import cast, distinct, raw_bytes
 from dgadiag.data.reading.words import lexicon, phrases, tokens
 
 DAY_FIRST, MONTH_FIRST = "day-first", "month-first"
@@ -64,11 +64,10 @@ class Dates:
         return both & (self.day_first != self.month_first)
 
     def values(self, order: str | None) -> np.ndarray:
-        """The dates in that order. Without one, those that read two ways are NaT."""
+        """The dates in that order. Without one, each in an order that it can have."""
         if order:
-            return self.day_first if order == DAY_FIRST else self.month_first
-        either = np.fmax(self.day_first, self.month_first)
-        return np.where(self.two_way(), np.datetime64("NaT"), either)
+            return (self.day_first if order == DAY_FIRST else self.month_first).copy()
+        return np.fmax(self.day_first, self.month_first)
 
 
 def read_dates(cells: pa.Array) -> Dates:
@@ -77,7 +76,8 @@ def read_dates(cells: pa.Array) -> Dates:
         return Dates(iso, iso)
     # A long record has many distinct timestamps, but few distinct days and times of day.
     for half in ("AM", "PM"):
-        cells = pc.replace_substring(cells, f" {half}", half)
+        if ord(half[0]) in raw_bytes(cells):
+            cells = pc.replace_substring(cells, f" {half}", half)
     parts = pc.split_pattern(cells, " ", max_splits=1, reverse=True)
     starts = parts.offsets.to_numpy()
     endings, codes = distinct(parts.values.take(starts[1:] - 1))

@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from dgadiag.data.reading.encoding import not_a_table
 from dgadiag.data.reading.grid import HEAD_ROWS, Grid, texts
 from dgadiag.data.reading.limits import MAX_RAGGED_ROWS, check_shape
 from dgadiag.errors import InputError
@@ -20,78 +21,51 @@ Rows = Sequence[Sequence[str]]
 
 # Commas and spaces also occur inside headers and numbers, so they lose a tie.
 SEPARATORS = "\t;|, "
-ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252", "gb18030", "cp1251"]
-_HEAD_CHARACTERS = 2**20
-_INVISIBLE = "\ufeff\u200b\x1a"
+_HEAD_BYTES = 2**20
+_MARKUP = ("<!doctype", "<html", "<?xml", "<table", '{"', "[{")
 
 
-def read_delimited(
-    content: bytes,
-    gas_count: Callable[[Rows], int],
-    known_words: Callable[[str], int],
-    notes: list[str],
-) -> Grid:
-    """Read with the encoding that gives most `known_words`, and the separator with most gases."""
-    text = _decoded(content, known_words, notes)
-    head = text[:_HEAD_CHARACTERS]
+def read_delimited(content: bytes, score: Callable[[Rows], int]) -> Grid:
+    """Read UTF-8 text with the separator under which its first rows get the best `score`."""
+    head = content[:_HEAD_BYTES].decode(errors="ignore")
     if "\0" in head:
-        raise _not_a_table()
-    if head.lstrip()[:9].lower().startswith(("<!doctype", "<html", "<?xml", "<table", '{"', "[{")):
+        raise not_a_table()
+    if head.lstrip()[:9].lower().startswith(_MARKUP):
         raise InputError("is HTML, XML or JSON. Open it in a spreadsheet and save it as XLSX.")
+    head = "".join(islice(io.StringIO(head, newline=None), HEAD_ROWS))
     heads = {separator: _first_rows(head, separator) for separator in SEPARATORS}
-    separator = max(heads, key=lambda s: (gas_count(heads[s]), s != " " and head.count(s) > 0))
+    separator = max(heads, key=lambda mark: (score(heads[mark]), mark in head))
     widths = Counter(len(row) for row in heads[separator] if len(row) > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
-    return _parsed(*_regular(text, separator), width, separator)
+    breaks = np.frombuffer(content, np.uint8) == ord("\n" if b"\n" in content else "\r")
+    lines = np.count_nonzero(breaks)
+    check_shape(lines, width)
+    grid = _parsed(*_regular(content.removesuffix(b"\x1a"), separator), width, separator)
+    if len(grid) < lines + (not breaks[-1:].all()):
+        _refuse_swallowed_rows(grid, separator, width)
+    return grid
 
 
-def _decoded(content: bytes, known_words: Callable[[str], int], notes: list[str]) -> str:
-    from charset_normalizer import from_bytes
-
-    # A short table is too little for statistics, so every encoding that fits stays in the race.
-    fits = from_bytes(content, cp_isolation=ENCODINGS, threshold=1e9, preemptive_behaviour=False)
-    best = max(
-        fits,
-        key=lambda fit: (known_words(str(fit)[:20_000]), "utf_8" in fit.could_be_from_charset),
-        default=None,
-    )
-    if best is None:
-        raise _not_a_table()
-    if not best.encoding.startswith(("utf", "ascii")):
-        notes.append(f"Read as {best.encoding} text. If a name looks garbled, save as CSV UTF-8.")
-    text = str(best)
-    for mark in _INVISIBLE:
-        text = text.replace(mark, "")
-    return text
-
-
-def _not_a_table() -> InputError:
-    return InputError(
-        "is no table in a known format. Save it as CSV UTF-8, XLSX, XLS, ODS or Parquet."
-    )
-
-
-def _regular(text: str, separator: str) -> tuple[str, str]:
+def _regular(content: bytes, separator: str) -> tuple[bytes, str]:
     """The text with single separators and no space before a quote, and that separator."""
     if separator == " ":
-        lines = (re.findall(r'"[^"]*"|\S+', line) for line in text.splitlines())
-        return "\n".join(map("\t".join, lines)), "\t"
-    if '"' in text and ' "' in text:
-        text = re.sub(rf'{re.escape(separator)} +"(?!")', separator + '"', text)
-    return text, separator
+        lines = (re.findall(rb'"[^"]*"|\S+', line) for line in content.splitlines())
+        return b"\n".join(map(b"\t".join, lines)), "\t"
+    if b'"' in content and b' "' in content:
+        mark = separator.encode()
+        content = re.sub(re.escape(mark) + rb' +"(?!")', mark + b'"', content)
+    return content, separator
 
 
 def _first_rows(head: str, separator: str) -> Rows:
-    text, delimiter = _regular("".join(islice(io.StringIO(head, None), HEAD_ROWS)), separator)
+    content, delimiter = _regular(head.encode(), separator)
     try:
-        return list(csv.reader(io.StringIO(text), delimiter=delimiter))
+        return list(csv.reader(io.StringIO(content.decode()), delimiter=delimiter))
     except csv.Error:
         return []
 
 
-def _parsed(text: str, delimiter: str, width: int, separator: str) -> Grid:
-    lines = text.count("\n") or text.count("\r")
-    check_shape(lines, width)
+def _parsed(content: bytes, delimiter: str, width: int, separator: str) -> Grid:
     ragged: dict[int, str] = {}
 
     def set_aside(row: pyarrow.csv.InvalidRow) -> str:
@@ -101,15 +75,19 @@ def _parsed(text: str, delimiter: str, width: int, separator: str) -> Grid:
     names = [str(column) for column in range(width)]
     try:
         table = pyarrow.csv.read_csv(
-            pa.BufferReader(text.encode() + b"\n"),
-            pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=2**24),
+            pa.BufferReader(content if content.endswith(b"\n") else content + b"\n"),
+            pyarrow.csv.ReadOptions(
+                column_names=names, use_threads=False, block_size=len(content) + 2
+            ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,
             ),
-            pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+            pyarrow.csv.ConvertOptions(
+                column_types=dict.fromkeys(names, pa.string()), check_utf8=False
+            ),
         )
         others = [next(csv.reader([row], delimiter=delimiter)) for row in ragged.values()]
     except (pa.ArrowInvalid, csv.Error):
@@ -123,10 +101,7 @@ def _parsed(text: str, delimiter: str, width: int, separator: str) -> Grid:
         fields[list(ragged)] = list(map(len, others))
         check_shape(len(fields), fields.max())
         columns = _interleaved(columns, others, fields != width)
-    grid = Grid(columns, np.arange(1, len(fields) + 1), fields=fields, separator=separator)
-    if len(grid) <= lines:
-        _refuse_swallowed_rows(grid, delimiter, width)
-    return grid
+    return Grid(columns, np.arange(1, len(fields) + 1), fields=fields, separator=separator)
 
 
 def _interleaved(columns: list[pa.Array], others: Rows, is_other: np.ndarray) -> list[pa.Array]:

@@ -80,13 +80,42 @@ class Grid:
 def texts(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> pa.Array:
     """A column of a grid."""
     if isinstance(cells, pa.ChunkedArray):
-        cells = cells.combine_chunks()
+        cells = cells.chunk(0) if cells.num_chunks == 1 else cells.combine_chunks()
     column = cells if isinstance(cells, pa.Array) else pa.array(cells, pa.string())
-    return pc.utf8_trim_whitespace(column.fill_null(""))
+    column = column.fill_null("") if column.null_count else column
+    # As signed bytes, spaces of every kind are 32 or less. Most columns have none to trim.
+    plain = raw_bytes(column).view(np.int8).min(initial=127) > 32
+    return column if plain else pc.utf8_trim_whitespace(column)
+
+
+def _offsets(column: pa.Array) -> np.ndarray:
+    """Where each cell starts in the column's text, and where the last one ends."""
+    return np.frombuffer(column.buffers()[1], np.int32, len(column) + 1, 4 * column.offset)
+
+
+def raw_bytes(column: pa.Array) -> np.ndarray:
+    """All the cells' UTF-8, end to end. Looking at it is far quicker than a pattern."""
+    first, last = _offsets(column)[[0, -1]]
+    return np.frombuffer(column.buffers()[2] or b"", np.uint8)[first:last]
+
+
+def byte_at(column: pa.Array, position: int) -> np.ndarray:
+    """Each cell's byte at `position`, which counts from the end if negative; else 0."""
+    offsets, text = _offsets(column), raw_bytes(column)
+    if not len(text):
+        return np.zeros(len(column), np.uint8)
+    anchors = offsets[1:] if position < 0 else offsets[:-1]
+    found = text.take(anchors + (position - offsets[0]), mode="clip")
+    return found * (np.diff(offsets) >= (-position if position < 0 else position + 1))
+
+
+def has_digit_at(column: pa.Array, position: int) -> np.ndarray:
+    found = byte_at(column, position)
+    return (found >= ord("0")) & (found <= ord("9"))
 
 
 def filled(column: pa.Array) -> np.ndarray:
-    return pc.binary_length(column).to_numpy() > 0
+    return np.diff(_offsets(column)) > 0
 
 
 def matches(column: pa.Array, pattern: str) -> np.ndarray:
@@ -101,12 +130,18 @@ def distinct(column: pa.Array) -> tuple[pa.Array, np.ndarray]:
     return encoded.dictionary, encoded.indices.to_numpy()
 
 
+def with_nulls(column: pa.Array) -> pa.Array:
+    """The column with null in its blank cells."""
+    used = filled(column)
+    return column if used.all() else pc.if_else(used, column, None)
+
+
 def cast(column: pa.Array, kind: pa.DataType) -> np.ndarray | None:
     """The whole column as `kind`, if every cell is blank or plainly of that kind."""
     try:
         # A cast that fails is slow, so a few cells go first.
         for cells in (column[:500], column):
-            values = pc.if_else(filled(cells), cells, None).cast(kind)
+            values = with_nulls(cells).cast(kind)
     except pa.ArrowInvalid:
         return None
     return values.to_numpy(zero_copy_only=False, writable=True)

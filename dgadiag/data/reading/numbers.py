@@ -1,13 +1,13 @@
 """Reads each cell with a decimal point and with a decimal comma, then lets the file decide."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dgadiag.data.reading.grid import cast, distinct, filled, matches
+from dgadiag.data.reading.grid import byte_at, cast, distinct, filled, matches, raw_bytes
 
 # What a cell holds.
 PLAIN, BLANK, DASH, UNDETECTED, ABOVE, TEXT = range(6)
@@ -30,41 +30,34 @@ _DECORATION = rf"(?i)^(=\"|'|{_ABOVE})|(\"| ?(ppm|[µμu]l/l))$"
 
 @dataclass(frozen=True)
 class Numbers:
-    """A column's cells, read both ways. Each reading is NaN where it is impossible."""
-
-    with_point: np.ndarray
-    with_comma: np.ndarray
     kinds: np.ndarray
-
-    def marks(self) -> set[str]:
-        """The decimal marks that some cell cannot be read without."""
-        no_point, no_comma = np.isnan(self.with_point), np.isnan(self.with_comma)
-        needs = {".": no_comma & ~no_point, ",": no_point & ~no_comma}
-        return {mark for mark, cells in needs.items() if cells.any()}
-
-    def two_way(self) -> np.ndarray:
-        return np.abs(self.with_point - self.with_comma) > 0
+    with_point: np.ndarray  # every cell's value, or NaN; a doubtful cell as with a decimal point
+    doubtful: np.ndarray  # the rows that read two ways, as 1,234 does
+    with_comma: np.ndarray  # the values of those rows with a decimal comma
+    marks: set[str]  # the decimal marks that some cell cannot be read without
 
     def values(self, mark: str | None) -> np.ndarray:
-        """The numbers. `mark` settles those that read two ways; without it they are NaN."""
-        values = np.fmax(self.with_point, self.with_comma)
-        if (doubt := self.two_way()).any():
-            settled = {".": self.with_point, ",": self.with_comma}
-            values[doubt] = settled[mark][doubt] if mark else np.nan
+        """The numbers. `mark` settles the doubtful ones; without it they are NaN."""
+        values = self.with_point.copy()
+        if mark != ".":
+            values[self.doubtful] = self.with_comma if mark else np.nan
         return values
 
 
 def read_numbers(cells: pa.Array, typed: np.ndarray) -> Numbers:
-    """`typed` marks the cells that the file stores as numbers, which read one way only."""
+    """`typed` marks the cells that the file stores as numbers."""
     numbers = _plain_numbers(cells) or _any_numbers(cells)
-    numbers.with_comma[typed] = numbers.with_point[typed]
-    return numbers
+    if not typed.any():
+        return numbers
+    # They read one way only, and show nothing about how the text cells are written.
+    text = _any_numbers(pc.if_else(typed, "", cells))
+    return replace(text, kinds=numbers.kinds, with_point=numbers.with_point)
 
 
 def agreed_mark(*groups: Iterable[Numbers]) -> str | None:
     """The decimal mark of the first group of columns that shows any, if it shows only one."""
     for group in groups:
-        if marks := set().union(*(column.marks() for column in group)):
+        if marks := set().union(*(column.marks for column in group)):
             return marks.pop() if len(marks) == 1 else None
     return None
 
@@ -73,13 +66,16 @@ def _plain_numbers(cells: pa.Array) -> Numbers | None:
     """The quick way, for a column of nothing but plain numbers with decimal points."""
     values = cast(cells, pa.float64())
     used = filled(cells)
-    if values is None or not np.isfinite(values[used]).all():
+    if values is None or (np.isfinite(values) != used).any():
         return None
-    point = pc.find_substring(cells, ".").to_numpy()
-    with_comma = np.where(point < 0, values, np.nan)
-    three_decimals = (point > 0) & (pc.binary_length(cells).to_numpy() - point == 4)
-    with_comma[three_decimals] = _read_with(cells.filter(three_decimals), ",")
-    return Numbers(values, with_comma, np.where(used, PLAIN, BLANK).astype(np.int8))
+    suspects = np.flatnonzero(byte_at(cells, -4) == ord("."))
+    words, codes = distinct(cells.take(suspects))
+    with_comma = _read_with(words, ",")[codes]
+    two_way = ~np.isnan(with_comma)
+    shows_point = np.count_nonzero(raw_bytes(cells) == ord(".")) > two_way.sum()
+    kinds = np.where(used, np.int8(PLAIN), np.int8(BLANK))
+    marks = {"."} if shows_point else set()
+    return Numbers(kinds, values, suspects[two_way], with_comma[two_way], marks)
 
 
 def _any_numbers(cells: pa.Array) -> Numbers:
@@ -90,7 +86,8 @@ def _any_numbers(cells: pa.Array) -> Numbers:
     others = words.filter(odd)
     bare = pc.replace_substring(pc.replace_substring_regex(others, _DECORATION, ""), "−", "-")
     with_point[odd], with_comma[odd] = _read_with(bare, "."), _read_with(bare, ",")
-    number = ~np.isnan(np.fmax(with_point[odd], with_comma[odd]))
+    no_point, no_comma = np.isnan(with_point), np.isnan(with_comma)
+    number = ~(no_point & no_comma)[odd]
     cases = {
         ABOVE: number & matches(others, _ABOVE + ".*"),
         PLAIN: number,
@@ -99,7 +96,16 @@ def _any_numbers(cells: pa.Array) -> Numbers:
         UNDETECTED: matches(bare, _UNDETECTED),
     }
     kinds[odd] = np.select(list(cases.values()), list(cases), TEXT)
-    return Numbers(with_point[codes], with_comma[codes], kinds[codes])
+    two_way = np.abs(with_point - with_comma) > 0
+    doubtful = np.flatnonzero(two_way.take(codes) if two_way.any() else [])
+    needs = {".": no_comma & ~no_point, ",": no_point & ~no_comma}
+    return Numbers(
+        kinds.take(codes),
+        np.where(no_point, with_comma, with_point).take(codes),
+        doubtful,
+        with_comma[codes[doubtful]],
+        {mark for mark, shown in needs.items() if shown.any()},
+    )
 
 
 def _read_with(cells: pa.Array, mark: str) -> np.ndarray:
@@ -111,7 +117,10 @@ def _read_with(cells: pa.Array, mark: str) -> np.ndarray:
         rf"[+-]?((\d+([{mark}]\d*)?|[{mark}]\d+)(e[+-]?\d+)?|({grouped}|{lakhs})([{mark}]\d+)?)"
     )
     valid = matches(cells, number)
-    digits = pc.replace_substring_regex(cells.filter(valid), f"[{other}+{_SPACERS}]", "")
+    digits = cells.filter(valid)
+    for sign in f"{other}+{_SPACERS}":
+        if sign.encode()[0] in raw_bytes(digits):
+            digits = pc.replace_substring(digits, sign, "")
     values = np.full(len(cells), np.nan)
     values[valid] = pc.replace_substring(digits, mark, ".").cast(pa.float64()).to_numpy()
     return np.where(np.isfinite(values), values, np.nan)

@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
 from dgadiag.data.reading.gas_names import PPM, gas_header
-from dgadiag.data.reading.grid import Grid, cast, distinct, filled, matches
+from dgadiag.data.reading.grid import Grid, cast, distinct, filled, has_digit_at, matches
 from dgadiag.data.reading.layout import Layout
 from dgadiag.data.reading.units import stated_unit
 from dgadiag.errors import InputError
@@ -32,16 +32,17 @@ def sample_rows(layout: Layout, roles: dict[str, int], notes: list[str]) -> Grid
     """The rows of the table that are samples."""
     body = layout.body
     gases = {column: role for role, column in roles.items() if role in GASES}
-    gasless = np.arange(len(body))
+    first = body.columns[roles[KEY_GASES[0]]]
+    gasless = np.flatnonzero(~(has_digit_at(first, 0) & has_digit_at(first, -1)))
     for column in gases:
-        gasless = gasless[~matches(body.take(gasless).columns[column], _SOME_NUMBER)]
+        gasless = gasless[~matches(body.columns[column].take(gasless), _SOME_NUMBER)]
     suspects = body.take(gasless)
     used = sum(filled(column).astype(int) for column in suspects.columns)
     worded = np.any([filled(suspects.columns[column]) for column in gases], axis=0)
 
     keep = np.ones(len(body), bool)
     keep[gasless[used == 0]] = False
-    last_reading = np.setdiff1d(np.arange(len(body)), gasless, True).max(initial=-1)
+    last_reading = len(body) - 1 - np.sum(gasless == np.arange(len(body) - len(gasless), len(body)))
     describing = {roles[role] for role in (ID, DATE, LABEL) if role in roles}
     doubtful = gasless[(used > 0) & (worded | (used <= 2))]
     skipped = []
@@ -73,7 +74,7 @@ def misaligned(body: Grid, header_fields: int | None, notes: list[str]) -> np.nd
     for column in body.columns[header_fields:]:
         shifted |= filled(column)
     # "12,5" in a comma-separated row can push nothing but a blank past the header.
-    long = body.fields > max(header_fields, np.median(body.fields))
+    long = body.fields > max(header_fields, np.median(body.fields[:1000]))
     last = filled(body.columns[header_fields - 1])
     if not last[~long].all():
         shifted |= long & last
@@ -128,7 +129,8 @@ def _summaries(body: Grid, roles: dict[str, int]) -> np.ndarray:
         if (used := filled(lead)).all():
             break
         lead = pc.if_else(used, lead, column)
-    rows = np.flatnonzero(matches(lead, _SUMMARY))
+    rows = np.flatnonzero(~has_digit_at(lead, -1))
+    rows = rows[matches(lead.take(rows), _SUMMARY)]
     # A transformer may be called Max, but then it has a date or a label.
     for role in (DATE, LABEL):
         if role in roles:
@@ -149,6 +151,10 @@ def _is_bare_total(body: Grid, roles: dict[str, int]) -> bool:
     """Whether the last row has no name, and each of its key gases is the sum of those above."""
     last = body.rows([len(body) - 1])[0]
     if any(last[roles[role]] for role in (ID, DATE, LABEL) if role in roles):
+        return False
+    # Its neighbours almost always rule it out, which spares reading a long file twice.
+    near = cast(pc.replace_substring(body.columns[roles["h2"]][-50:], ",", "."), "float64")
+    if near is None or np.nansum(near[:-1]) > 1.001 * near[-1]:
         return False
     summed = 0
     for gas in KEY_GASES:

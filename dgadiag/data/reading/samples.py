@@ -1,19 +1,19 @@
 """From a file's bytes to a clean table."""
 
-import re
 from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow.compute as pc
 
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
 from dgadiag.data.reading import workbooks
 from dgadiag.data.reading.cells import Column
-from dgadiag.data.reading.column_names import numbers_rows, ranked_role
+from dgadiag.data.reading.column_names import numbers_rows
 from dgadiag.data.reading.delimited import read_delimited
-from dgadiag.data.reading.gas_names import PPM, TO_PPM, gas_header
+from dgadiag.data.reading.encoding import as_utf8
+from dgadiag.data.reading.gas_names import PPM, TO_PPM
 from dgadiag.data.reading.grid import Grid, filled, matches, quoted
-from dgadiag.data.reading.labels import class_of
 from dgadiag.data.reading.layout import Layout, find_layout, gas_count
 from dgadiag.data.reading.numbers import BLANK, DASH, PLAIN, Numbers, agreed_mark, read_numbers
 from dgadiag.data.reading.options import AGE, ROLES, ReadOptions, cure
@@ -24,7 +24,6 @@ from dgadiag.data.reading.units import row_powers, stated_unit
 from dgadiag.errors import InputError
 
 _CODE = r"0\d+|\d{16,}"  # digits that would not survive as a number
-_MIXED_SCRIPTS = re.compile("[a-z][\u0400-\u04ff\u3400-\u9fff]|[\u0400-\u04ff\u3400-\u9fff][a-z]")
 
 
 def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bool) -> Reading:
@@ -80,7 +79,7 @@ def _grid(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
         raise InputError("is empty.")
     if content.startswith(workbooks.PARQUET):
         return workbooks.read_parquet(content)
-    return read_delimited(content, partial(gas_count, options=options), _known_words, notes)
+    return read_delimited(as_utf8(content, notes), partial(gas_count, options=options))
 
 
 def _sheet(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
@@ -104,17 +103,6 @@ def _sheet(content: bytes, options: ReadOptions, notes: list[str]) -> Grid:
     return best
 
 
-def _known_words(text: str) -> int:
-    """How many cells are a header or a label that we know. The wrong encoding garbles them."""
-    cells = set(map(str.strip, re.split(r'[\t;|,"\r\n]', text)))
-    words = [cell for cell in cells if any(map(str.isalpha, cell))]
-    known = sum(
-        bool(any(gas_header(word)) or ranked_role(word)) or class_of(word, {}, False) != word
-        for word in words
-    )
-    return known + sum(("°C" in word) - bool(_MIXED_SCRIPTS.search(word)) for word in words)
-
-
 def _columns(layout: Layout, body: Grid, roles: dict[str, int]) -> dict[str, Column]:
     """The clean table's columns by name: id, date, gases, label, age, then the rest."""
     order = [role for role in (ID, DATE, *GASES, LABEL, AGE) if role in roles]
@@ -135,9 +123,8 @@ def _numeric_columns(columns: dict[str, Column], shifted: np.ndarray) -> dict[st
         required = name in GASES or name == AGE
         if not required and (name in ROLES or numbers_rows(column.header)):
             continue
-        numbers = read_numbers(column.cells, column.body.typed_in(column.position))
-        numbers.with_point[shifted] = numbers.with_comma[shifted] = np.nan
-        numbers.kinds[shifted] = BLANK
+        cells = pc.if_else(shifted, "", column.cells) if shifted.any() else column.cells
+        numbers = read_numbers(cells, column.body.typed_in(column.position))
         if required or _is_measurement(column, numbers):
             numeric[name] = numbers
     return numeric
@@ -146,14 +133,17 @@ def _numeric_columns(columns: dict[str, Column], shifted: np.ndarray) -> dict[st
 def _is_measurement(column: Column, numbers: Numbers) -> bool:
     plain = np.count_nonzero(numbers.kinds == PLAIN)
     used = np.count_nonzero((numbers.kinds != BLANK) & (numbers.kinds != DASH))
-    return bool(2 * plain > used and not matches(column.cells, _CODE).any())
+    if 2 * plain <= used:
+        return False
+    digits = column.cells.filter(pc.ascii_is_decimal(column.cells))
+    return not matches(digits.unique(), _CODE).any()
 
 
 def _decimal_marks(
     numbers: dict[str, Numbers], body: Grid, options: ReadOptions
 ) -> dict[str, str | None]:
     """For each column, the mark that settles a cell like 1,234, if anything does."""
-    doubtful = [name for name, column in numbers.items() if column.two_way().any()]
+    doubtful = [name for name, column in numbers.items() if len(column.doubtful)]
     marks: dict[str, str | None] = dict.fromkeys(numbers, options.decimal)
     if options.decimal or not doubtful:
         return marks
@@ -162,13 +152,13 @@ def _decimal_marks(
     if body.separator == "," and not any(map(_holds_comma, numbers.values())):
         in_file = "."
     for name in doubtful:
-        marks[name] = agreed_mark([numbers[name]]) if numbers[name].marks() else in_file
+        marks[name] = agreed_mark([numbers[name]]) if numbers[name].marks else in_file
     return marks
 
 
 def _holds_comma(numbers: Numbers) -> bool:
-    thousands = np.abs(numbers.with_point) > np.abs(numbers.with_comma)
-    return "," in numbers.marks() or bool(thousands.any())
+    thousands = np.abs(numbers.with_point[numbers.doubtful]) > np.abs(numbers.with_comma)
+    return "," in numbers.marks or bool(thousands.any())
 
 
 def _shift_problems(layout: Layout, body: Grid, shifted: np.ndarray, name: str) -> pd.DataFrame:

@@ -96,9 +96,9 @@ def _content(source: str | Path) -> bytes:
         return _bounded(sys.stdin.buffer)
     try:
         path = Path(source).expanduser()
-        check_bytes(path.stat().st_size)
+        check_bytes(size := path.stat().st_size)
         with path.open("rb") as stream:
-            return _bounded(stream)
+            return stream.read() if size else _bounded(stream)
     except FileNotFoundError:
         near = "".join(
             f" Did you mean {n!r}?" for n in get_close_matches(str(source), CATALOGUE, 1)
