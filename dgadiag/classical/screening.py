@@ -10,8 +10,7 @@ from dgadiag.classical.method import Gases
 from dgadiag.classical.rules import EDGE
 from dgadiag.data.names import KEY_GASES
 
-CARBON_OXIDES = ("co", "co2")
-SCREENED = (*KEY_GASES, *CARBON_OXIDES)
+SCREENED = (*KEY_GASES, "co", "co2")
 
 # Each gas has its limits for O2/N2 <= 0.2, then those for a higher or unknown ratio.
 # In Tables 1 and 2 they go by age: unknown, under 10 years, 10 to 30, over 30.

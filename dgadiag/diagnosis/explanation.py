@@ -7,11 +7,12 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical.scoring import ZONES
-from dgadiag.classical.screening import CARBON_OXIDES, Check, exceeds
+from dgadiag.classical.screening import Check, exceeds
 from dgadiag.classical.verdict import MEASUREMENT_ERROR
+from dgadiag.data.names import KEY_GASES
 from dgadiag.diagnosis.findings import CLASSICAL, Diagnosis
 from dgadiag.diagnosis.fleet import STATUS_MEANINGS
-from dgadiag.diagnosis.reasons import FINDINGS, tells_more
+from dgadiag.diagnosis.reasons import FINDINGS
 
 AGES = ("age unknown", "under 10 years old", "10 to 30 years old", "over 30 years old")
 
@@ -44,10 +45,10 @@ def explanations(diagnosis: Diagnosis, positions: Sequence[int] | np.ndarray) ->
             if not np.isnan(check.value):
                 by_gas.setdefault(check.gas, {})[check.table] = check
         failed = [check for check in own if exceeds(check.load)]
-        quiet = all(check.gas in CARBON_OXIDES for check in failed)
+        quiet = not any(check.gas in KEY_GASES for check in failed)
         ratio = "of 0.2 or less" if screen.sealed[i] else "above 0.2 or unknown"
         basis = f"Limits for O2/N2 {ratio}, {AGES[screen.age_column[i]]}."
-        paragraphs = _status(sample, failed, basis), _verdict(sample, quiet)
+        paragraphs = _status(sample, failed, basis), _verdict(sample, failed)
         told.append(Explanation(sample, by_gas, quiet, *paragraphs))
     return told
 
@@ -67,11 +68,11 @@ def figure(value: float) -> str:
 def _status(sample: Record, failed: list[Check], basis: str) -> Paragraph:
     if not sample["status"]:
         return "No status", []
-    names = [(check.table, check.gas) for check in failed]
+    very_high = {check.gas for check in failed if check.table == 2}
     points = [
         _sentence(check)
         for check in sorted(failed, key=lambda check: list(FINDINGS).index(check.table))
-        if tells_more(check.table, check.gas, names)
+        if check.table != 1 or check.gas not in very_high
     ]
     heading = f"Status {sample['status']}: {STATUS_MEANINGS[sample['status']]}"
     return heading, [*(points or ["No gas exceeds a limit."]), basis]
@@ -88,14 +89,16 @@ def _sentence(check: Check) -> str:
     return f"{check.gas.upper()} {finding} (Table {check.table})."
 
 
-def _verdict(sample: Record, quiet: bool) -> Paragraph:
+def _verdict(sample: Record, failed: list[Check]) -> Paragraph:
     verdict, rival = sample["verdict"], sample["could_be"]
     if not verdict:
         return f"No verdict: {sample['problem']}", []
     points = []
-    if not quiet:
+    if tables := {check.table for check in failed if check.gas in KEY_GASES}:
         agreeing, answering = sample["methods_agreeing"], sample["methods_answering"]
         points.append(f"{agreeing} of the {answering} methods that name a fault agree.")
+        if 1 not in tables:
+            points.append("It rests on small amounts of gas: confirm it with another sample.")
     elif verdict != "N":
         points.append("Only carbon oxides exceed a limit, which points to warm or ageing paper.")
     error = f"{MEASUREMENT_ERROR:.0%} measurement error"

@@ -6,6 +6,7 @@ from typing import Protocol
 
 import numpy as np
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 from dgadiag.classical import METHODS
 from dgadiag.classical.keygas import PAPER
@@ -16,7 +17,7 @@ from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.data.reading import Reading
 from dgadiag.data.reading.options import AGE
 from dgadiag.diagnosis.history import days_of, trends, units_of
-from dgadiag.diagnosis.reasons import reasons
+from dgadiag.diagnosis.reasons import listed, reasons
 from dgadiag.errors import InputError
 
 CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
@@ -57,9 +58,10 @@ def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
     rated = sound | (status > 1)
 
     verdict, rival = np.zeros((2, len(samples)), np.int8)
-    for rows in blocks(len(samples)):
-        verdict[rows] = verdicts(screen[rows]) * sound[rows]
-        rival[rows] = rivals(screen[rows], verdict[rows]) * sound[rows]
+    with threadpool_limits(1):  # The products are too small to share: more threads only spin.
+        for rows in blocks(len(samples)):
+            verdict[rows] = verdicts(screen[rows]) * sound[rows]
+            rival[rows] = rivals(screen[rows], verdict[rows]) * sound[rows]
     zones = {key: method.classify(samples) for key, method in CLASSICAL.items()}
 
     columns = {
@@ -71,7 +73,7 @@ def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
         **_agreement(zones, verdict, sound & (status > 1)),
         "borderline": pd.Series(rival > 0, dtype="boolean").where(sound),
         "could_be": _named(rival),
-        "reason": pd.Series(reasons(screen)).where(rated),
+        "reason": reasons(screen).where(rated),
         **{gas: samples.get(gas) for gas in GASES},
         **zones,
         "paper": PAPER.classify(samples),
@@ -112,9 +114,7 @@ def _problems(reading: Reading, status: np.ndarray) -> pd.Series:
     problem = pd.Series(None, key.index, dtype="str").mask((key == 0).all(axis=1), INSUFFICIENT_GAS)
 
     absent = key.isna().to_numpy() @ 2 ** np.arange(len(KEY_GASES))
-    for pattern in np.unique(absent[absent > 0]):
-        names = (gas.upper() for bit, gas in enumerate(KEY_GASES) if pattern >> bit & 1)
-        problem = problem.mask(absent == pattern, f"no value for {', '.join(names)}")
+    problem = problem.mask(absent > 0, listed(KEY_GASES, absent, "no value for "))
 
     bounds = reading.flags[reading.flags["column"].isin(SCREENED)]
     unproven = bounds[status[bounds["row"]] == 1]

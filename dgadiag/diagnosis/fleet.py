@@ -15,14 +15,14 @@ def ranking(diagnosis: Diagnosis) -> pd.DataFrame:
     """One row per transformer, and per sample that belongs to none; worst first.
 
     A transformer stands for its latest sample that has a status or, without dates, its worst.
-    The index is that sample's position. Samples rank by status, and then by `excess`: the key
-    gas furthest above its Table 2 limit, as a multiple of that limit.
+    The index is that sample's position. The order is by status, then transformers before lone
+    samples, then by `excess`: the greatest multiple of its Table 2 limit that a key gas reaches.
     """
     table, units = diagnosis.table, diagnosis.units
     levels = (c for c in diagnosis.screen.checks() if c.table == 2 and c.gas in KEY_GASES)
     rows = pd.DataFrame(
         {
-            "unit": units,
+            "named": units != NO_UNIT,
             "group": np.where(units == NO_UNIT, -1 - np.arange(len(units)), units),
             "status": table["status"].fillna(0).astype(int),
             "excess": np.max([check.load for check in levels], axis=0),
@@ -35,20 +35,20 @@ def ranking(diagnosis: Diagnosis) -> pd.DataFrame:
     latest = rows["day"].where(rows["status"] > 0).groupby(rows["group"]).transform("max")
     # An undated sample may be the latest, so it is never passed over.
     current = rows[~(rows["day"] < latest)]
-    ranked = current.sort_values(["status", "excess"], ascending=False, kind="stable")
-    return ranked.drop_duplicates("group")[["unit", "samples", "status", "worst", "excess"]]
+    ranked = current.sort_values(["status", "named", "excess"], ascending=False, kind="stable")
+    return ranked.drop_duplicates("group")[["named", "samples", "status", "worst", "excess"]]
 
 
 def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
     """Rows of the ranking as people read them."""
     rows = diagnosis.table.loc[ranked.index]
     name = (diagnosis.reading.place_word + " " + rows["row"].astype("str")).mask(
-        ranked["unit"] != NO_UNIT, rows.get(ID, "all samples")
+        ranked["named"], rows.get(ID, "all samples")
     )
     agreement = rows["methods_agreeing"].astype("str") + " of "
     columns = {
         "unit": name,
-        "samples": ranked["samples"],
+        "samples": ranked["samples"] if ranked["named"].any() else None,
         "date": rows.get(DATE),
         "status": rows["status"],
         "verdict": rows["verdict"],
@@ -62,12 +62,10 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
 
 def notes(diagnosis: Diagnosis) -> list[str]:
     """What the user should know about how the file was understood."""
-    weakened = diagnosis.table["note"].dropna()
-    cells = (
-        len(weakened)
-        and f"{counted(len(weakened), 'sample')} with a note, such as: {weakened.iloc[0]}"
-    )
-    return [note for note in (*diagnosis.reading.notes, _history_note(diagnosis), cells) if note]
+    found = [*diagnosis.reading.notes, _history_note(diagnosis)]
+    if len(noted := diagnosis.table["note"].dropna()):
+        found.append(f"{counted(len(noted), 'sample')} with a note, the first: {noted.iloc[0]}")
+    return [note for note in found if note]
 
 
 def _history_note(diagnosis: Diagnosis) -> str | None:

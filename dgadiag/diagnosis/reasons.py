@@ -1,33 +1,32 @@
-"""Why a sample has its status, in words."""
+"""Why a sample has its status, in a few words."""
+
+from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
 
-from dgadiag.classical.screening import Screen, exceeds
+from dgadiag.classical.screening import SCREENED, Screen, exceeds
 
 # By IEEE's tables, gravest first.
 FINDINGS = {2: "very high", 4: "rising fast", 1: "high", 3: "up since the last sample"}
 WITHIN_LIMITS = "all gases within limits"
 
 
-def reasons(screen: Screen) -> pd.Categorical:
-    """Such as "very high: H2, C2H2; high: CO". Each distinct set of findings is worded once."""
-    names, bits = [], np.zeros(len(screen.age), np.int64)
-    for bit, check in enumerate(screen.checks()):
-        names.append((check.table, check.gas))
-        bits |= exceeds(check.load).astype(np.int64) << bit
-    codes, patterns = pd.factorize(bits)
-    found = ([name for bit, name in enumerate(names) if p >> bit & 1] for p in patterns.tolist())
-    return pd.Categorical([_worded(findings) for findings in found])[codes]
+def reasons(screen: Screen) -> pd.Series:
+    """Such as "very high: H2, C2H2; high: CO"."""
+    over = {table: np.zeros(len(screen.age), int) for table in FINDINGS}
+    for check in screen.checks():
+        over[check.table] += exceeds(check.load) * 2 ** SCREENED.index(check.gas)
+    over[1] &= ~over[2]  # Very high says high as well.
+    first, *rest = (listed(SCREENED, over[t], f"{word}: ", "; ") for t, word in FINDINGS.items())
+    return sum(rest, first).str.removesuffix("; ").replace("", WITHIN_LIMITS)
 
 
-def tells_more(table: int, gas: str, findings: list[tuple[int, str]]) -> bool:
-    """A gas that is very high is high as well."""
-    return table != 1 or (2, gas) not in findings
-
-
-def _worded(findings: list[tuple[int, str]]) -> str:
-    told = [finding for finding in findings if tells_more(*finding, findings)]
-    gases = {table: [gas.upper() for t, gas in told if t == table] for table in FINDINGS}
-    parts = [f"{FINDINGS[table]}: {', '.join(names)}" for table, names in gases.items() if names]
-    return "; ".join(parts) or WITHIN_LIMITS
+def listed(gases: Sequence[str], bits: np.ndarray, before: str, after: str = "") -> pd.Series:
+    """For each number, the gases whose bit is set; "" for none. Each set is worded only once."""
+    sets = (
+        ", ".join(gas.upper() for bit, gas in enumerate(gases) if number >> bit & 1)
+        for number in range(2 ** len(gases))
+    )
+    wordings = pd.array([names and before + names + after for names in sets], dtype="str")
+    return pd.Series(wordings.take(bits))

@@ -17,7 +17,9 @@ def check_output(path: Path, inputs: Iterable[Path], rows: int) -> None:
         raise InputError(f"--out {path} names no format. End it in one of {', '.join(SUFFIXES)}.")
     if path.is_dir():
         raise InputError(f"--out {path} is a folder. Name a file.")
-    if path.exists() and any(source.exists() and path.samefile(source) for source in inputs):
+    target = path.resolve()  # new/../lab.csv exists only once its folder is made
+    sources = (source.expanduser() for source in inputs)
+    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
         raise InputError(f"--out {path} would overwrite the input. Choose another name.")
     if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
         raise InputError(

@@ -14,7 +14,6 @@ from dgadiag.diagnosis import Diagnosis
 from dgadiag.diagnosis.explanation import figure, records
 from dgadiag.diagnosis.findings import CLASSICAL
 from dgadiag.diagnosis.fleet import STATUS_MEANINGS, notes, overview, ranking
-from dgadiag.diagnosis.history import NO_UNIT
 from dgadiag.files import write_text
 from dgadiag.report.diagnosis import plots
 from dgadiag.report.diagnosis.cards import cards
@@ -26,11 +25,13 @@ LINES, CARDS, PROBLEMS, TRAIL = 2000, 300, 200, 60
 
 def write_page(path: Path, diagnosis: Diagnosis) -> None:
     ranked = ranking(diagnosis)
-    named = ranked["unit"] != NO_UNIT
+    named = ranked["named"]
     # Transformers come before samples that belong to none, and so get the cards first.
     listed = ranked.iloc[np.argsort(~named.to_numpy(), kind="stable")].head(LINES)
     lines = records(
-        overview(diagnosis, listed).assign(position=listed.index, worst=listed["worst"])
+        overview(diagnosis, listed).assign(
+            position=listed.index, samples=listed["samples"], worst=listed["worst"]
+        )
     )
     headline = ranked[named] if named.any() else ranked
 

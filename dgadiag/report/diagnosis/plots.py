@@ -8,7 +8,7 @@ from dgadiag.classical.method import Gases
 from dgadiag.classical.pentagons import Pentagon
 from dgadiag.classical.triangles import Triangle
 
-SIDE, MARGIN = 240, 28  # of a diagram
+SIDE, MARGIN = 240, 16  # of a diagram
 WIDTH, HEIGHT = 200, 64  # of a trend's plotting area
 TREND_POINTS = 400
 
@@ -36,7 +36,7 @@ class Area(NamedTuple):
     zone: str
     colour: str
     path: str
-    label: np.ndarray
+    labels: list[np.ndarray]
 
 
 class Diagram:
@@ -46,7 +46,7 @@ class Diagram:
         self.method = method
         corners = np.array(list(method.frame().values()))
         self._middle = (corners.min(axis=0) + corners.max(axis=0)) / 2
-        self._scale = (SIDE - 2 * MARGIN + 24) / np.ptp(corners[:, 0]) * np.array([1, -1])
+        self._scale = (SIDE - 2 * MARGIN) / np.ptp(corners[:, 0]) * np.array([1, -1])
 
     def _placed(self, points: np.ndarray) -> np.ndarray:
         return (points - self._middle) * self._scale + SIDE / 2
@@ -58,30 +58,31 @@ class Diagram:
     def corners(self) -> dict[str, np.ndarray]:
         """Where each gas's name goes: above or below its corner."""
         placed = {gas: self._placed(corner) for gas, corner in self.method.frame().items()}
-        return {g: p + np.array([0, -9 if p[1] < SIDE / 2 else 11]) for g, p in placed.items()}
+        return {g: p + np.array([0, -13 if p[1] < SIDE / 2 else 11]) for g, p in placed.items()}
 
     def areas(self) -> list[Area]:
         pieces: dict[str, list[np.ndarray]] = {}
         for zone, outline in self.method.outlines():
             pieces.setdefault(zone, []).append(self._placed(outline))
         return [
-            Area(zone, COLOURS[zone], "".join(path(p) + "Z" for p in parts), _label(zone, parts))
+            Area(zone, COLOURS[zone], "".join(path(p) + "Z" for p in parts), _labels(zone, parts))
             for zone, parts in pieces.items()
         ]
 
 
-def _label(zone: str, pieces: list[np.ndarray]) -> np.ndarray:
-    """The centroid of the zone's largest piece, or a place beside PD, which is a sliver."""
+def _labels(zone: str, pieces: list[np.ndarray]) -> list[np.ndarray]:
+    """The centre of the zone's largest piece, and of any roomy piece far from it."""
+    (_, first), *others = sorted(map(_area_and_centre, pieces), key=lambda found: -found[0])
+    if zone == "PD":  # a sliver, so its name goes beside it
+        first += np.array([-10 if first[0] < SIDE / 2 - 0.1 else 11, 2])
+    apart = [centre for area, centre in others if area > 600 and np.hypot(*(centre - first)) > 60]
+    return [centre.round(1) for centre in (first, *apart)]
 
-    def slices(piece: np.ndarray) -> np.ndarray:
-        following = np.roll(piece, -1, axis=0)
-        return piece[:, 0] * following[:, 1] - following[:, 0] * piece[:, 1]
 
-    piece = max(pieces, key=lambda piece: abs(slices(piece).sum()))
-    centre = slices(piece) @ (piece + np.roll(piece, -1, axis=0)) / (3 * slices(piece).sum())
-    if zone == "PD":
-        centre += np.array([-10 if centre[0] < SIDE / 2 - 0.1 else 11, 2])
-    return centre.round(1)
+def _area_and_centre(polygon: np.ndarray) -> tuple[float, np.ndarray]:
+    following = np.roll(polygon, -1, axis=0)
+    slices = polygon[:, 0] * following[:, 1] - following[:, 0] * polygon[:, 1]
+    return abs(slices.sum()) / 2, slices @ (polygon + following) / (3 * slices.sum())
 
 
 class Chart(NamedTuple):
