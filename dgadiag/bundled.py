@@ -8,3 +8,7 @@ def folder(name: str) -> Path:
     package = Path(__file__).parent
     shipped = package / "shipped"
     return (shipped if shipped.is_dir() else package.parent) / name
+
+
+def configs() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(folder("configs").glob("*.yaml"))}

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from dgadiag.cli import data
+from dgadiag.cli import data, experiment, folders
 from dgadiag.cli.console import say
 from dgadiag.cli.diagnose import diagnose
 from dgadiag.errors import InputError
@@ -16,7 +16,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-app.callback()(lambda: None)  # Without one, a lone command would lose its name.
+for name, (stage, text) in experiment.COMMANDS.items():
+    app.command(name, help=text)(experiment.experiment_command(stage))
+app.command()(folders.status)
+app.command()(folders.report)
+app.command()(experiment.init)
 app.command()(diagnose)
 app.add_typer(data.app, name="data")
 

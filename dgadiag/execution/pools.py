@@ -1,14 +1,15 @@
 """Where attempts run: processes on this machine, or the workers of a Dask cluster."""
 
 import logging
+import multiprocessing
 import os
 import signal
 from collections.abc import Callable
-from concurrent.futures import BrokenExecutor, Future
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from typing import Any, Protocol
 
 from dgadiag.errors import InputError
-from dgadiag.execution.worker import ONE_THREAD, exit_with
+from dgadiag.execution.worker import start_local_worker
 
 CONNECT_SECONDS = 10
 WORKER_WAIT_SECONDS = 60
@@ -33,12 +34,15 @@ def available_cores() -> int:
 
 
 class LocalPool:
-    """Long-lived processes, started on need. Each is its own executor, so that a death is
-    charged to the attempt that was running there and to no other."""
+    """Long-lived processes, started on need.
+
+    Each is its own executor, so that a death is charged to the attempt that ran there alone.
+    They are not loky's, which takes TensorFlow's compiled graphs for a leak and restarts them.
+    """
 
     def __init__(self, size: int) -> None:
         self.size = size
-        self._latest: dict[Any, Future] = {}
+        self._latest: dict[ProcessPoolExecutor, Future] = {}
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         for executor, latest in list(self._latest.items()):
@@ -51,17 +55,14 @@ class LocalPool:
         return self._start(function, *arguments)
 
     def close(self) -> None:
+        for worker in multiprocessing.active_children():
+            worker.kill()  # Workers hold nothing that is not stored or quick to redo.
         for executor in self._latest:
-            executor.shutdown(kill_workers=True)
+            executor.shutdown()
 
     def _start(self, function: Callable[..., Any], *arguments: Any) -> Future:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        # A GPU that the user has not named stays free for others.
-        gpus = {"CUDA_VISIBLE_DEVICES": os.environ.get("CUDA_VISIBLE_DEVICES", "-1")}
-        executor = ProcessPoolExecutor(
-            1, initializer=exit_with, initargs=(os.getpid(),), env=ONE_THREAD | gpus
-        )
+        spawn = multiprocessing.get_context("spawn")
+        executor = ProcessPoolExecutor(1, spawn, start_local_worker, (os.getpid(),))
         # Ctrl-C reaches the whole process group. Workers inherit "ignore", and we stop them.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:

@@ -72,12 +72,13 @@ def _limit_threads() -> None:
     threadpool_limits(1)
 
 
-def exit_with(parent: int) -> None:
-    """Ends this process when `parent` is gone, as after a SIGKILL that it could not pass on."""
+def start_local_worker(parent: int) -> None:
+    _limit_threads()
+    os.environ.setdefault("CUDA_VISIBLE_DEVICES", "-1")  # A GPU stays free unless it is named.
 
-    def watch() -> None:
+    def exit_when_orphaned() -> None:
         while os.getppid() == parent:
             time.sleep(0.5)
-        os._exit(1)
+        os._exit(1)  # The parent got a SIGKILL, which it could not pass on.
 
-    threading.Thread(target=watch, daemon=True).start()
+    threading.Thread(target=exit_when_orphaned, daemon=True).start()

@@ -1,0 +1,1 @@
+"""From a config to units, with one module for each stage."""

@@ -69,8 +69,11 @@ def model_kind(name: str) -> ModelKind:
     return ModelKind(name)
 
 
-def new_classifier(name: str, parameters: Mapping[str, Any], seed: int = 0) -> Any:
-    """An unfitted classifier. Raises InputError for a parameter or a value that it lacks."""
+def new_classifier(name: str, parameters: Mapping[str, Any], **if_taken: Any) -> Any:
+    """An unfitted classifier. Raises InputError for a parameter or a value that it lacks.
+
+    `if_taken` holds defaults, such as `random_state`, for those classifiers that have them.
+    """
     kind = model_kind(name)
     try:
         classifier = resolve_name(kind.estimator)()
@@ -79,8 +82,8 @@ def new_classifier(name: str, parameters: Mapping[str, Any], seed: int = 0) -> A
     known = classifier.get_params()
     for parameter in parameters.keys() - known.keys():
         raise unknown(f"parameter of {name}:", parameter, known)
-    seeded = {"random_state": seed} if "random_state" in known else {}
-    classifier.set_params(**{**seeded, **kind.parameters, **parameters})
+    taken = {key: value for key, value in if_taken.items() if key in known}
+    classifier.set_params(**{**taken, **kind.parameters, **parameters})
     if hasattr(classifier, "_parameter_constraints"):
         try:
             classifier._validate_params()

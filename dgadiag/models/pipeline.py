@@ -34,13 +34,16 @@ class Features(TransformerMixin, BaseEstimator):
         return True
 
 
+def scaled_pipeline(classifier: Any, features: Sequence[str], scaling: Scaling) -> Pipeline:
+    return make_pipeline(Features(list(features)), Scaler(scaling), classifier)
+
+
 def new_pipeline(
     classifier: Any, candidates: Sequence[str], selected: Sequence[str], scaling: Scaling
 ) -> Pipeline:
     if not isinstance(classifier, LSTMClassifier):
-        return make_pipeline(Features(list(selected)), Scaler(scaling), classifier)
+        return scaled_pipeline(classifier, selected, scaling)
     # The LSTM scales its own inputs.
-    classifier.set_params(scaling=scaling)
     sources = source_columns(candidates)
     if classifier.layout == "columns" or set(sources).isdisjoint(KEY_GASES):
         return make_pipeline(Features(list(selected)), classifier)

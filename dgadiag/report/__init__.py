@@ -1,0 +1,1 @@
+"""Tables, statistics, figures and pages, built from stored units. Computes no experiment."""

@@ -1,0 +1,50 @@
+"""The commands that work on results folders."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgadiag.cli.console import show_table
+
+
+def status(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A results folder.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, with every unit.")] = False,
+) -> None:
+    """Show a folder's done, failed and missing units. Exit code 3 unless all are done."""
+    import pandas as pd
+
+    from dgadiag.cli.summary import say_gaps
+    from dgadiag.experiments.results import load_results
+    from dgadiag.report.status import status_of
+
+    results = load_results(folder)
+    found = status_of(results)
+    if as_json:
+        typer.echo(json.dumps(found, indent=1))
+    else:
+        show_table(f"Units in {folder}", pd.DataFrame(found["stages"]))
+        say_gaps(results)
+    raise typer.Exit(0 if found["complete"] else 3)
+
+
+def report(
+    folders: Annotated[
+        list[Path], typer.Argument(metavar="DIR...", help="Results folders of one experiment.")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Where to join them. Default: the first folder."),
+    ] = None,
+) -> None:
+    """Build the tables, figures and report again from stored units, joining several folders."""
+    from dgadiag.cli.summary import present, say_gaps
+    from dgadiag.experiments.results import join_into
+
+    target = out or folders[0]
+    results = join_into(target, folders)
+    present(results, target, results.manifest["stages"], quiet=False, rebuild=True)
+    say_gaps(results)
+    raise typer.Exit(3 if results.missing else 0)

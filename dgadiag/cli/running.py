@@ -1,0 +1,102 @@
+"""One invocation of an experiment command, from its plan to its exit code."""
+
+from collections.abc import Sequence
+from contextlib import closing
+from pathlib import Path
+
+import pandas as pd
+
+from dgadiag.cli.console import say, show, show_table
+from dgadiag.cli.progress import duration, watching
+from dgadiag.cli.summary import present, say_failures
+from dgadiag.execution.estimate import estimated_seconds
+from dgadiag.execution.pools import DaskPool, LocalPool, Pool, available_cores
+from dgadiag.execution.runner import Runner, outstanding, shard
+from dgadiag.experiments.config import Config
+from dgadiag.experiments.folder import examine
+from dgadiag.experiments.plan import make_plan
+from dgadiag.experiments.results import load_results, store_of
+from dgadiag.report.outputs import remove_outputs
+from dgadiag.text import counted
+
+
+class Invocation:
+    def __init__(
+        self,
+        name: str,
+        config: Config,
+        stages: Sequence[str],
+        out: Path | None,
+        force: bool,
+        part: tuple[int, int] | None,
+        quiet: bool,
+    ) -> None:
+        plan = make_plan(name, config, stages)
+        self.stages, self.part, self.quiet = stages, part, quiet
+        self.folder = examine(out or plan.default_folder, plan, stages, force)
+        self.wanted = shard(plan.tasks(stages), *(part or (1, 1)))
+        self.tasks = outstanding(self.wanted, self.folder.done)
+        for dataset, about in self.folder.manifest["datasets"].items():
+            self._note(f"{dataset}: {counted(about['rows'], 'row')}, {about['protocol']}.")
+            for line in about["credits"] + about["notes"]:
+                self._note(line)
+            for gap in about["dropped"]:
+                say(f"Dropped {counted(gap['rows'], 'row')} of {gap['file']}: {gap['reason']}.")
+
+    def run(self, jobs: int | None, scheduler: str | None) -> int:
+        path = self.folder.path
+        with closing(_pool(jobs, scheduler if self.tasks else None)) as pool:
+            if self.folder.stale:
+                remove_outputs(path)
+            self.folder.open()
+            workers = counted(min(pool.size, len(self.tasks)), "worker")
+            self._note(f"{self._counts()}{f' on {workers}' if self.tasks else ''}.")
+            try:
+                with watching(self.tasks, self.quiet) as observe:
+                    runner = Runner(store_of(path), pool, observe)
+                    failures = runner.run(self.tasks, self.folder.done)
+            except (KeyboardInterrupt, SystemExit, OSError):
+                say(f"Stopped. What is finished is kept in {path}; the same command goes on.")
+                raise
+        results = load_results(path)
+        say_failures(failures)
+        if self.part and results.missing:
+            self._note(f"This shard has ended. `dgadiag status {path}` shows the others.")
+        elif results.units:
+            present(results, path, self.stages, self.quiet)
+        if not failures:
+            return 0
+        return 3 if any(task.key in results.units for task in self.wanted) else 1
+
+    def estimate(self, jobs: int | None, scheduler: str | None) -> int:
+        show(f"{self._counts()}.")
+        if self.folder.stale:
+            show(f"--force would delete {counted(len(self.folder.stale), 'unit')}.")
+        if not self.tasks:
+            return 0
+        work = pd.DataFrame(
+            {"dataset": task.key.dataset, "stage": task.key.stage, "units": 1}
+            | {"evaluations": task.requests}
+            for task in self.tasks
+        )
+        show_table("To do", work.groupby(["dataset", "stage"], sort=False).sum().reset_index())
+        self._note("Timing a few seconds of each kind of unit.")
+        with closing(_pool(jobs, scheduler)) as pool:
+            workers = pool.size if scheduler else min(pool.size, available_cores())
+            seconds = estimated_seconds(self.tasks, pool, workers)
+        show(f"Estimated time: {duration(seconds)} on {counted(workers, 'worker')}.")
+        return 0
+
+    def _counts(self) -> str:
+        finished = sum(task.key in self.folder.done for task in self.wanted)
+        return (
+            f"{self.folder.path}: {counted(finished, 'unit')} finished, {len(self.tasks):,} to do"
+        )
+
+    def _note(self, message: str) -> None:
+        if not self.quiet:
+            say(message)
+
+
+def _pool(jobs: int | None, scheduler: str | None) -> Pool:
+    return DaskPool(scheduler) if scheduler else LocalPool(jobs or available_cores())

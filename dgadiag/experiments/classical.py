@@ -1,0 +1,66 @@
+"""The classical methods, on the same test rows as the models."""
+
+from functools import partial
+
+import numpy as np
+
+from dgadiag.classical import METHODS
+from dgadiag.errors import InputError, unknown
+from dgadiag.execution.journal import Journal
+from dgadiag.execution.units import Json, Key, Task
+from dgadiag.experiments import methods
+from dgadiag.experiments.config import Config
+from dgadiag.experiments.protocol import Run, shared_settings
+from dgadiag.models.tuned_ratios import TunedRatioClassifier
+from dgadiag.optimizers.spaces import Box
+
+MAJORITY = "majority"  # The control: always the commonest class of the training rows.
+TUNED = {"iec_tuned": "iec", "rogers_tuned": "rogers"}
+COMPARED = [*(name for name in METHODS if METHODS[name].resolution != "refinement"), *TUNED]
+
+
+def tasks(config: Config, runs: list[Run]) -> list[Task]:
+    assert config.classical
+    section, dataset = config.classical, runs[0].dataset
+    named = (COMPARED if name == "all" else [name] for name in section.methods)
+    found = []
+    for name in dict.fromkeys([*(name for names in named for name in names), MAJORITY]):
+        settings, model = shared_settings(dataset, config), None
+        if name in TUNED:
+            optimizer = methods.optimizer_of(config, section.optimizer)
+            optimizer.budget(Box([(0, 1)]), section.requests)  # Refuses one that needs masks.
+            model = TunedRatioClassifier(TUNED[name], optimizer, section.agents, section.iterations)
+            own = section.model_dump(exclude={"methods"})
+            settings |= {f"classical.{key}": value for key, value in own.items()}
+            settings |= methods.optimizer_settings(config, section.optimizer)
+        elif name in METHODS and name not in COMPARED:
+            raise InputError(f"{name} only refines another method's answer, so it is not compared.")
+        elif name not in (*COMPARED, MAJORITY):
+            raise unknown("classical method", name, ["all", *COMPARED])
+        found += [
+            Task(
+                Key.of(dataset.name, "classical", name, run.number),
+                settings,
+                partial(_diagnose, name, model, run),
+                family="tuned" if model else "fixed",
+            )
+            for run in runs
+        ]
+    return found
+
+
+def _diagnose(
+    name: str, model: TunedRatioClassifier | None, run: Run, journal: Journal, _: Json
+) -> Json:
+    train, test = run.train, run.test
+    record: Json = {"rows": test.positions.tolist(), "truth": test.labels.tolist()}
+    if model:
+        model.set_params(random_state=run.seed("classical", name)).fit(train.table, train.labels)
+        record["limits"] = {ratio: limits.tolist() for ratio, limits in model.limits_.items()}
+        predicted = model.predict(test.table)
+    elif name == MAJORITY:
+        classes, counts = np.unique(train.labels, return_counts=True)
+        predicted = np.repeat(classes[counts.argmax()], len(test.labels))
+    else:
+        predicted = METHODS[name].classify(test.table)
+    return record | {"predicted": predicted.tolist()}

@@ -1,0 +1,152 @@
+"""What a config can say. The defaults are the paper's."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    model_validator,
+)
+
+from dgadiag.data.reading import ReadOptions
+from dgadiag.data.scaling import Scaling
+from dgadiag.errors import unknown
+from dgadiag.plugins import is_import_path
+
+STAGES = "select", "train", "classical", "sensitivity"
+
+
+def _listed(value: Any) -> Any:
+    return value if isinstance(value, list | tuple) else [value]
+
+
+def _spelt(label: str) -> str:
+    """Built-in names in lower case; import paths and variants as they were written."""
+    parts = (part.strip().partition("@") for part in label.split("+"))
+    return "+".join((n if is_import_path(n) else n.lower()) + at + v for n, at, v in parts)
+
+
+def _comma_listed(value: Any) -> Any:
+    return value.split(",") if isinstance(value, str) else value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+def _no_boolean(value: Any) -> Any:
+    if isinstance(value, bool):
+        raise ValueError("should be a number")
+    return value
+
+
+Once = AfterValidator(lambda names: list(dict.fromkeys(names)))
+Word = BeforeValidator(_lower)
+Whole = Annotated[int, BeforeValidator(_no_boolean)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Name = Annotated[str, AfterValidator(_spelt)]
+Names = Annotated[list[Name], BeforeValidator(_comma_listed), Once]
+Texts = Annotated[list[str], BeforeValidator(_listed), Once, Field(min_length=1)]
+Runs = Annotated[Whole, Field(ge=1, le=1000)]
+Folds = Annotated[Whole, Field(ge=2, le=1000)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if not isinstance(given, dict):
+            return given
+        for key in given:
+            if key not in cls.model_fields:
+                raise unknown("key", key, cls.model_fields)
+        # A blank keeps the default, and a stage's bare name switches it on.
+        return {key: value for key, value in given.items() if value != {} or key in STAGES}
+
+
+class Data(Section):
+    source: Texts
+    name: str | None = None
+    test: Texts | None = None
+    drop_shared: bool = False
+    label: str | None = None
+    group: str | None = None
+    columns: dict[str, str] = {}
+    labels: dict[str, str] = {}
+    sheet: int | str | None = None
+    dash: Annotated[Literal["missing", "undetected"], Word] = "missing"
+    decimal: Literal[".", ","] | None = None
+    dates: Annotated[Literal["day-first", "month-first"] | None, Word] = None
+
+    def read_options(self) -> ReadOptions:
+        named = {role: self.model_dump()[role] for role in ("label", "group")}
+        columns = self.columns | {role: header for role, header in named.items() if header}
+        return ReadOptions(columns, self.sheet, self.labels, self.dash, self.decimal, self.dates)
+
+
+class Split(Section):
+    kind: Annotated[Literal["kfold", "holdout", "by_source"], Word] = "kfold"
+    folds: Folds = 5
+    test_share: Share = 0.2
+
+
+class Budget(Section):
+    agents: Annotated[Whole, Field(ge=1, le=10_000)] = 10
+    iterations: Annotated[Whole, Field(ge=0, le=100_000)] = 80
+
+    @property
+    def requests(self) -> int:
+        return self.agents * (self.iterations + 1)
+
+
+class Select(Budget):
+    optimizers: Names = ["gsdto", "pso", "gwo", "woa", "ga"]
+    classifier: Name = "knn"
+    folds: Folds = 5
+    error_weight: Annotated[float, Field(ge=0, le=1)] = 0.99
+
+
+class Train(Budget):
+    models: Annotated[Names, Field(min_length=1)] = ["lstm", "mlp", "knn", "rf"]
+    optimizers: Names = ["gsdto", "pso", "gwo", "woa", "ga"]
+    features: Name = "gsdto"
+    validation_share: Share = 0.25
+    tune: dict[Name, dict[str, JsonValue]] = {}
+    save: Name | bool = True
+
+
+class Classical(Budget):
+    methods: Annotated[Names, Field(min_length=1)] = ["all"]
+    optimizer: Name = "gsdto"
+
+
+class Sensitivity(Budget):
+    optimizer: Name = "gsdto"
+    objective: Annotated[Literal["selection", "sphere", "rastrigin"], Word] = "selection"
+    runs: Runs = 10
+    values: Annotated[Whole, Field(ge=2, le=100)] = 20
+    parameters: dict[str, tuple[int | float, int | float]] | None = None
+
+
+class Config(Section):
+    seed: Whole = 0
+    runs: Runs = 20
+    split: Split = Split()
+    data: Annotated[list[Data], BeforeValidator(_listed), Field(min_length=1)]
+    features: Texts = ["gases", "derived"]
+    scaling: Annotated[Scaling, Word] = "log"
+    parameters: dict[Name, dict[str, JsonValue]] = {}
+    select: Select | None = None
+    train: Train | None = None
+    classical: Classical | None = None
+    sensitivity: Sensitivity | None = None
+
+    @property
+    def stages(self) -> list[str]:
+        return [stage for stage in STAGES if getattr(self, stage)]

@@ -1,0 +1,179 @@
+"""The rows that an experiment uses: labelled, complete, and checked for leaks."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.data.catalogue import CATALOGUE
+from dgadiag.data.features import DERIVED, source_columns
+from dgadiag.data.leaks import disguised_labels, gas_keys
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL, SOURCE, in_class_order
+from dgadiag.data.reading import Reading, read_file
+from dgadiag.data.splits import joined_groups
+from dgadiag.errors import InputError, unknown
+from dgadiag.experiments.config import Data
+from dgadiag.text import counted
+
+PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
+
+
+@dataclass(frozen=True)
+class Dataset:
+    name: str
+    table: pd.DataFrame  # Numbers only: the gases, and the other columns that features need.
+    labels: np.ndarray
+    classes: list[str]
+    groups: np.ndarray  # Rows of one group stay on one side of every split.
+    sources: np.ndarray  # Each row's source, numbered in order of appearance.
+    fixed_test: np.ndarray  # True for the rows of `data.test`.
+    features: list[str]
+    about: dict[str, Any]  # For the manifest.
+
+
+def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
+    names = [*data.source, *(data.test or ())]
+    readings = [read_file(name, data.read_options(), need_dates=False) for name in names]
+    features = _feature_names(wanted, readings[0])
+    needed = list(dict.fromkeys([*KEY_GASES, *source_columns(features)]))
+    dropped: list[dict[str, Any]] = []
+    parts = [_complete_rows(reading, needed, dropped) for reading in readings]
+    rows = pd.concat(parts, ignore_index=True)
+    fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
+    groups = joined_groups(gas_keys(rows), *([rows[ID]] if ID in rows else []))
+
+    shared = fixed_test & np.isin(groups, groups[~fixed_test])
+    if shared.any():
+        _check_may_drop(shared, fixed_test, data)
+        dropped.append(
+            {"file": "data.test", "reason": "also in training", "rows": int(shared.sum())}
+        )
+        rows, groups, fixed_test = rows[~shared], groups[~shared], fixed_test[~shared]
+
+    labels = rows[LABEL].to_numpy(str)
+    _refuse_disguised_labels(rows.loc[~fixed_test, source_columns(features)], labels[~fixed_test])
+    table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
+    sources, source_names = pd.factorize(rows[SOURCE])
+    classes = in_class_order(set(labels.tolist()))
+    entries = {name: CATALOGUE[name] for name in names if name in CATALOGUE}
+    about = {
+        "hash": _hash(table, labels, groups, sources, fixed_test),
+        "rows": len(rows),
+        "groups": len(np.unique(groups)),
+        "classes": {name: int((labels == name).sum()) for name in classes},
+        "features": features,
+        "sources": list(source_names),
+        "dropped": dropped,
+        "notes": [note for r in readings if r.name not in entries for note in r.notes],
+        "credits": list(dict.fromkeys(entry.credit(name) for name, entry in entries.items())),
+        "catalogue": list(entries),
+    }
+    return Dataset(
+        dataset_name(data),
+        table.reset_index(drop=True),
+        labels,
+        classes,
+        groups,
+        sources,
+        fixed_test,
+        features,
+        about,
+    )
+
+
+def dataset_name(data: Data) -> str:
+    def short(sources: Sequence[str]) -> str:
+        return "+".join("stdin" if source == "-" else Path(source).stem for source in sources)
+
+    return data.name or short(data.source) + (f"-to-{short(data.test)}" if data.test else "")
+
+
+def _feature_names(wanted: Sequence[str], reading: Reading) -> list[str]:
+    table = reading.table
+    numeric = [
+        name
+        for name in table.select_dtypes("number")
+        if name not in (ID, DATE, LABEL, SOURCE) and table[name].notna().any()
+    ]
+    sets = {
+        "gases": list(KEY_GASES),
+        "derived": list(DERIVED),
+        "columns": [name for name in numeric if name not in KEY_GASES and name not in DERIVED],
+    }
+    clean = {header.casefold(): name for name, header in reading.headers.items()}
+    clean |= {name.casefold(): name for name in [*table, *DERIVED, *sets]}
+    features = []
+    for written in wanted:
+        name = written if written in table else clean.get(written.strip().casefold(), written)
+        if name in (LABEL, ID, DATE, SOURCE):
+            role = "the label" if name == LABEL else f"a sample's {name}"
+            raise InputError(f"{written!r} is {role}, which is never a feature. Remove it.")
+        if name in sets:
+            features += sets[name]
+        elif name in DERIVED or name in numeric:
+            features.append(name)
+        elif name in table:
+            raise InputError(f"The feature {written!r} holds no numbers in {reading.name}.")
+        else:
+            raise unknown("feature", written, [*sets, *numeric, *DERIVED])
+    if not features:
+        raise InputError(f"{reading.name} has no numeric columns beside the five key gases.")
+    return list(dict.fromkeys(features))
+
+
+def _complete_rows(
+    reading: Reading, needed: list[str], dropped: list[dict[str, Any]]
+) -> pd.DataFrame:
+    """The rows that have a label and every needed value. The others are counted in `dropped`."""
+    table, file = reading.table, Path(reading.name).name
+    if LABEL not in table:
+        raise InputError(
+            f"{reading.name} has no label column, and experiments need each sample's fault. "
+            "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
+        )
+    if lacking := [name for name in needed if name not in table.select_dtypes("number")]:
+        raise InputError(f"{reading.name} lacks numeric columns that features need: {lacking}.")
+    reading.require_readable([*needed, *GASES, LABEL])
+    keep = np.ones(len(table), dtype=bool)
+    for name in [LABEL, *needed]:
+        if len(missing := np.flatnonzero(keep & table[name].isna().to_numpy())):
+            places = [reading.place(row) for row in missing[:PLACES_KEPT]]
+            reason = f"no {'label' if name == LABEL else name}"
+            dropped.append({"file": file, "reason": reason, "rows": len(missing), "first": places})
+            keep[missing] = False
+    if not keep.any():
+        gaps = ", ".join(f"{entry['rows']} with {entry['reason']}" for entry in dropped)
+        raise InputError(f"{reading.name} has no complete row ({gaps or 'it is empty'}).")
+    return table.assign(**{SOURCE: table[SOURCE].fillna(file) if SOURCE in table else file})[keep]
+
+
+def _check_may_drop(shared: np.ndarray, fixed_test: np.ndarray, data: Data) -> None:
+    if shared.sum() == fixed_test.sum():
+        raise InputError("Every test row is also a training row. Give data.test other samples.")
+    if not data.drop_shared:
+        raise InputError(
+            f"The test set shares {counted(shared.sum(), 'row')} with the training set (equal "
+            "gases, or the same transformer id), which would inflate its scores. To leave them "
+            "out of the test set, add --set data.drop_shared=true."
+        )
+
+
+def _refuse_disguised_labels(columns: pd.DataFrame, labels: np.ndarray) -> None:
+    if disguised := disguised_labels(columns, labels):
+        raise InputError(
+            f"{', '.join(map(repr, disguised))} gives the label away: the class alone tells its "
+            "value. List the other columns by name under `features`, or remove it from the file."
+        )
+
+
+def _hash(table: pd.DataFrame, labels: np.ndarray, *numbers: np.ndarray) -> str:
+    """Of the values alone, so that the same samples in another format or file hash alike."""
+    columns = sorted(table)
+    digest = hashlib.sha256("\0".join([*columns, *labels]).encode())
+    for array in table[columns].fillna(-np.inf), *numbers:
+        digest.update((np.ascontiguousarray(array, dtype="<f8") + 0.0).tobytes())
+    return digest.hexdigest()

@@ -1,0 +1,70 @@
+"""Everything that a config asks for, checked before any work starts."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+
+from dgadiag.errors import InputError
+from dgadiag.execution.units import Json, Task
+from dgadiag.experiments import classical, select, sensitivity, train
+from dgadiag.experiments.config import Config
+from dgadiag.experiments.dataset import Dataset, dataset_name, load_dataset
+from dgadiag.experiments.methods import check_parameters
+from dgadiag.experiments.protocol import describe, outer_runs, require_learnable
+
+PLANNERS = {
+    "select": select.tasks,
+    "train": train.tasks,
+    "classical": classical.tasks,
+    "sensitivity": sensitivity.tasks,
+}
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    config: Config
+    datasets: list[Dataset]
+    stages: dict[str, list[Task]]
+
+    @property
+    def default_folder(self) -> Path:
+        alone = [dataset.name for dataset in self.datasets if len(self.datasets) == 1]
+        return Path("results", "-".join([self.name, *alone]).replace("/", "_"))
+
+    def tasks(self, stages: Iterable[str]) -> list[Task]:
+        return [task for stage in stages for task in self.stages.get(stage, [])]
+
+    def resolved_config(self) -> Json:
+        """The config with every default written out, and files by their names alone."""
+        tree = self.config.model_dump(mode="json")
+        for data in tree["data"]:
+            for key in "source", "test":
+                data[key] = data[key] and [Path(source).name for source in data[key]]
+        return tree
+
+    def about_data(self) -> dict[str, Json]:
+        return {
+            dataset.name: dataset.about | {"protocol": describe(dataset, self.config)}
+            for dataset in self.datasets
+        }
+
+
+def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
+    """The tasks of all the config's stages. The data must suit those that are to run now."""
+    if not config.stages:
+        raise InputError(f"{name} has no stage. Add `select:`, `train:` or `classical:` to it.")
+    names = [dataset_name(data) for data in config.data]
+    if twice := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"Two data sets are called {twice.pop()!r}. Give each its own `name`.")
+    check_parameters(config)
+    datasets = [load_dataset(data, config.features) for data in config.data]
+    tasks: dict[str, list[Task]] = {stage: [] for stage in config.stages}
+    for dataset in datasets:
+        if set(stages) != {"classical"}:
+            require_learnable(dataset, config)
+        counts = {stage: getattr(getattr(config, stage), "runs", config.runs) for stage in tasks}
+        runs = outer_runs(dataset, config, max(counts.values()))
+        for stage, count in counts.items():
+            tasks[stage] += PLANNERS[stage](config, runs[:count])
+    return Plan(name, config, datasets, tasks)

@@ -1,0 +1,140 @@
+"""An optimiser's parameters, one at a time; and whether optimisers favour some optima."""
+
+from functools import partial
+
+import numpy as np
+
+from dgadiag.errors import InputError
+from dgadiag.execution.journal import Journal
+from dgadiag.execution.units import Json, Key, Task
+from dgadiag.experiments import methods, select
+from dgadiag.experiments.config import Config, Select, Sensitivity
+from dgadiag.experiments.protocol import Run
+from dgadiag.optimizers import Optimizer, minimize, problems
+from dgadiag.selection.selector import MetaheuristicSelector
+
+BUDGET = {"agents": 1, "iterations": 0}  # Each with its least value.
+# Section 5 of the paper. An optimiser is studied on those of them that it has.
+PAPER_RANGES: dict[str, tuple[float, float]] = {
+    "swimming": (0.05, 1.0),
+    "exploration": (0.05, 1.0),
+    "agents": (10, 200),
+    "iterations": (10, 200),
+    "c": (0.1, 2.0),
+}
+
+
+def tasks(config: Config, runs: list[Run]) -> list[Task]:
+    assert config.sensitivity
+    section = config.sensitivity
+    return _one_at_a_time(config, section, runs) + _bias(config, section, runs)
+
+
+def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> list[Task]:
+    label, found = section.optimizer, []
+    known = {*BUDGET, *type(methods.optimizer_of(config, label)).model_fields}
+    ranges = section.parameters or {k: ends for k, ends in PAPER_RANGES.items() if k in known}
+    own = section.model_dump(include={"objective", *BUDGET})
+    settings = select.objective_settings(config, runs[0]) | methods.optimizer_settings(
+        config, label
+    )
+    settings |= {f"sensitivity.{key}": value for key, value in own.items()}
+    for parameter, ends in ranges.items():
+        for value in _spaced(parameter, ends, section.values):
+            changed = {parameter: value}
+            in_budget = parameter in BUDGET
+            budget = section.model_copy(update=changed if in_budget else {})
+            optimizer = methods.optimizer_of(config, label, **({} if in_budget else changed))
+            template = select.selector_of(config).set_params(
+                optimizer=optimizer, agents=budget.agents, iterations=budget.iterations
+            )
+            found += [
+                Task(
+                    Key(run.dataset.name, "sensitivity", label, f"{parameter}={value}", run.number),
+                    settings,
+                    partial(_vary, template, section.objective, parameter, value, run),
+                    requests=budget.requests,
+                )
+                for run in runs
+            ]
+    return found
+
+
+def _spaced(parameter: str, ends: tuple[float, float], count: int) -> list[float]:
+    values = np.linspace(*ends, count)
+    if parameter not in BUDGET:
+        return sorted({float(f"{value:.4g}") for value in values})
+    if not BUDGET[parameter] <= min(ends) <= max(ends) <= 10_000:
+        raise InputError(
+            f"sensitivity.parameters.{parameter} must lie from {BUDGET[parameter]} to 10000."
+        )
+    return sorted({round(value) for value in values})
+
+
+def _vary(
+    template: MetaheuristicSelector,
+    objective: str,
+    parameter: str,
+    value: float,
+    run: Run,
+    journal: Journal,
+    _: Json,
+) -> Json:
+    purpose = "sensitivity", parameter, str(value)
+    if objective == "selection":
+        selector, error = select.prepared(template, run, journal, *purpose)
+        result = selector.search(error).result_
+    else:
+        result = minimize(
+            *problems.continuous(objective, run.seed("optimum")),
+            template.optimizer,
+            agents=template.agents,
+            iterations=template.iterations,
+            seed=run.seed(*purpose),
+        )
+    return {"parameter": parameter, "value": value, **select.search_record(result)}
+
+
+def _bias(config: Config, section: Sensitivity, runs: list[Run]) -> list[Task]:
+    rivals = (config.select or Select()).optimizers
+    labels = dict.fromkeys([section.optimizer, *rivals, "random"])
+    budget = {f"sensitivity.{key}": getattr(section, key) for key in BUDGET}
+    return [
+        Task(
+            Key.of(run.dataset.name, "bias", label, run.number),
+            {"seed": config.seed, **budget, **methods.optimizer_settings(config, label)},
+            partial(_probe_bias, methods.optimizer_of(config, label), label, section, run),
+        )
+        for label in labels
+        if label not in ("exhaustive", select.ALL)
+        for run in runs
+    ]
+
+
+def _probe_bias(
+    optimizer: Optimizer, label: str, section: Sensitivity, run: Run, journal: Journal, _: Json
+) -> Json:
+    """The fitness reached on twin problems that differ only in where the optimum lies."""
+    place = run.seed("optimum")
+    twins = {
+        function: {
+            "centred": problems.continuous(function, None),
+            "shifted": problems.continuous(function, place),
+        }
+        for function in problems.FUNCTIONS
+    }
+    twins["mask"] = {
+        "planted": problems.planted(place, complement=False),
+        "complement": problems.planted(place, complement=True),
+    }
+    search = partial(
+        minimize,
+        optimizer=optimizer,
+        agents=section.agents,
+        iterations=section.iterations,
+        seed=run.seed("bias", label),
+    )
+    return {
+        name: {form: search(*problem).fitness for form, problem in forms.items()}
+        for name, forms in twins.items()
+    }

@@ -1,0 +1,87 @@
+"""YAML without surprises: 1e-3 is a number, `no` and 010 are text, a key comes once."""
+
+import re
+from typing import Any, ClassVar
+
+import yaml
+
+from dgadiag.errors import InputError
+
+LARGEST_BYTES = 2**18
+DEEPEST = 20
+MOST_VALUES = 50_000  # With aliases written out.
+
+
+class _Loader(yaml.SafeLoader):
+    yaml_implicit_resolvers: ClassVar = {}  # type: ignore[misc]
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if not isinstance(key, yaml.ScalarNode) or key.value in seen:
+                problem = "is not text" if isinstance(key.value, list) else "comes twice"
+                name = "a key" if isinstance(key.value, list) else f"the key {key.value!r}"
+                raise yaml.MarkedYAMLError(problem=f"{name} {problem}", problem_mark=key.start_mark)
+            seen.add(key.value)
+            if key.tag != "tag:yaml.org,2002:merge":
+                key.tag = "tag:yaml.org,2002:str"
+        return super().construct_mapping(node, deep)
+
+
+for _tag, _pattern in {
+    "blank": r"",
+    "null": r"~|(?i:null)",
+    "bool": r"(?i:true|false)",
+    "int": r"[-+]?(0|[1-9][0-9]{0,17})",
+    "float": r"[-+]?((\.[0-9]+|[0-9]+\.[0-9]*)([eE][-+]?[0-9]+)?|[0-9]+[eE][-+]?[0-9]+)",
+    "merge": r"<<",
+}.items():
+    _Loader.add_implicit_resolver(f"tag:yaml.org,2002:{_tag}", re.compile(f"(?:{_pattern})$"), None)
+# A key with nothing after it is an empty section, which is not the same as `null`.
+_Loader.add_constructor("tag:yaml.org,2002:blank", lambda loader, node: {})
+
+
+def load_yaml(text: str | bytes, origin: str) -> Any:
+    if len(text) > LARGEST_BYTES:
+        raise InputError(f"{origin} is over {LARGEST_BYTES // 1024} KiB, the limit for a config.")
+    try:
+        _check_extent(text, origin)
+        return yaml.load(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
+        problem = " ".join(filter(None, [error.context, error.problem]))
+        cure = " Indent with spaces, not tabs." if "\\t" in problem else ""
+        raise InputError(f"{origin}{line}: {problem}.{cure}") from None
+    except yaml.YAMLError:
+        raise InputError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from None
+    except ValueError as error:  # From a tag such as !!int on something else.
+        raise error if isinstance(error, InputError) else InputError(f"{origin}: {error}") from None
+
+
+def _check_extent(text: str | bytes, origin: str) -> None:
+    """Measures the document from its events, before anything is built."""
+    values = 0
+    anchored: dict[str | None, tuple[int, int]] = {}  # The values and the depth under an anchor.
+    opened: list[tuple[str | None, int]] = []
+    depths = [0]  # The deepest nesting met inside each open collection.
+    for event in yaml.parse(text, _Loader):
+        if isinstance(event, yaml.CollectionStartEvent):
+            anchored[event.anchor] = MOST_VALUES + 1, 0  # Until it closes, an alias is a cycle.
+            opened.append((event.anchor, values))
+            depths.append(0)
+            values += 1
+        elif isinstance(event, yaml.CollectionEndEvent):
+            (anchor, before), depth = opened.pop(), depths.pop() + 1
+            anchored[anchor] = values - before, depth
+            depths[-1] = max(depths[-1], depth)
+        elif isinstance(event, yaml.AliasEvent):
+            size, depth = anchored.get(event.anchor, (1, 0))
+            values += size
+            depths[-1] = max(depths[-1], depth)
+        else:
+            values += 1
+        if len(opened) + depths[-1] > DEEPEST or values > MOST_VALUES:
+            raise InputError(
+                f"{origin} nests deeper than {DEEPEST} levels, or holds more than "
+                f"{MOST_VALUES:,} values once its aliases are written out. Simplify it."
+            )

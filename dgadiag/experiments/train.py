@@ -1,0 +1,153 @@
+"""Tuned models and baselines, on the features that the same run selected."""
+
+import json
+from base64 import b64encode
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from sklearn.base import clone
+from sklearn.pipeline import Pipeline
+
+from dgadiag.data.features import source_columns
+from dgadiag.data.splits import held_out
+from dgadiag.errors import InputError, unknown
+from dgadiag.execution.journal import Journal
+from dgadiag.execution.units import Json, Key, Task
+from dgadiag.experiments import methods, select
+from dgadiag.experiments.config import Config, Train
+from dgadiag.experiments.protocol import Run, final_run, shared_settings
+from dgadiag.models.kinds import model_kind
+from dgadiag.models.lstm import LSTMClassifier
+from dgadiag.models.metrics import scores
+from dgadiag.models.pipeline import fitted, new_pipeline, probabilities
+from dgadiag.models.saved import packed
+from dgadiag.models.tuning import validation_mse
+from dgadiag.optimizers import Parameters, minimize
+
+UNTUNED = "none"  # As an optimiser: the model with its parameters as they stand.
+
+
+@dataclass(frozen=True)
+class Recipe:
+    config: Config
+    section: Train
+    model: str
+    optimizer: str
+
+    @property
+    def label(self) -> str:
+        return self.model if self.optimizer == UNTUNED else f"{self.optimizer}+{self.model}"
+
+
+def tasks(config: Config, runs: list[Run]) -> list[Task]:
+    assert config.train
+    section, dataset = config.train, runs[0].dataset
+    recipes = {}
+    for model in section.models:
+        tuners = section.optimizers if methods.axes_of(config, model) else []
+        for optimizer in tuners or [UNTUNED]:
+            recipe = Recipe(config, section, model, optimizer)
+            recipes[recipe.label] = recipe
+    found = [task for recipe in recipes.values() for task in _recipe_tasks(recipe, runs)]
+    if section.save is False:
+        return found
+    saved = next(iter(recipes)) if section.save is True else section.save
+    if saved not in recipes:
+        raise unknown("model under train.save:", saved, recipes)
+    return _recipe_tasks(recipes[saved], [final_run(dataset, config)], "final_") + found
+
+
+def _recipe_tasks(recipe: Recipe, runs: list[Run], prefix: str = "") -> list[Task]:
+    config, section, dataset = recipe.config, recipe.section, runs[0].dataset
+    settings = {
+        **shared_settings(dataset, config),
+        "features": dataset.features,
+        "scaling": config.scaling,
+        "train.features": section.features,
+        **methods.classifier_settings(config, recipe.model),
+    }
+    needs: list[Any] = [None] * len(runs)
+    if section.features != select.ALL:
+        needs = select.method_tasks(config, runs, section.features, f"{prefix}select")
+        settings |= needs[0].settings
+    requests = 0
+    if recipe.optimizer != UNTUNED:
+        axes = methods.axes_of(config, recipe.model)
+        optimizer = methods.optimizer_of(config, recipe.optimizer)
+        requests = optimizer.budget(Parameters(axes), section.requests)
+        own = section.model_dump(include={"agents", "iterations", "validation_share"})
+        settings |= {f"train.{key}": value for key, value in own.items()}
+        settings |= methods.optimizer_settings(config, recipe.optimizer)
+        settings |= methods.axes_settings(recipe.model, axes)
+    return [
+        Task(
+            Key.of(dataset.name, f"{prefix}train", recipe.label, run.number),
+            settings,
+            partial(_final_model if prefix else _tested_model, recipe, run),
+            needs=needed,
+            requests=requests,
+            family=recipe.model + (" tuned" if requests else ""),
+        )
+        for run, needed in zip(runs, needs, strict=True)
+    ]
+
+
+def _tested_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> Json:
+    pipeline, record = _trained(recipe, run, journal, selection)
+    test, classes = run.test, run.dataset.classes
+    predicted = pipeline.predict(test.table)
+    likelihoods = probabilities(pipeline, test.table, classes)
+    return record | {
+        "scores": scores(test.labels, predicted, likelihoods, classes),
+        "rows": test.positions.tolist(),
+        "truth": test.labels.tolist(),
+        "predicted": predicted.tolist(),
+        "probabilities": likelihoods.round(6).tolist(),
+    }
+
+
+def _final_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> Json:
+    pipeline, record = _trained(recipe, run, journal, selection)
+    return record | {
+        "columns": source_columns(record["features"]),
+        "classes": [name for name in run.dataset.classes if name in pipeline.classes_],
+        "pipeline": b64encode(packed(pipeline)).decode(),
+    }
+
+
+def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tuple[Pipeline, Json]:
+    """Tunes and fits. It sees the run's training rows and no others."""
+    config, train = recipe.config, run.train
+    features = selection.get("features", run.dataset.features)
+    # Seeded by the model alone, so that every optimiser minimises the same function.
+    classifier = methods.classifier_of(config, recipe.model, run.seed("fit", recipe.model))
+    pipeline = new_pipeline(classifier, run.dataset.features, features, config.scaling)
+    record: Json = {"features": features}
+    if recipe.optimizer != UNTUNED:
+        record |= _tuned(recipe, run, journal, pipeline)
+        classifier.set_params(**record["parameters"])
+    fitted(pipeline, train.table, train.labels)
+    if isinstance(classifier, LSTMClassifier) and classifier.attention:
+        weights = classifier.attention_.mean(axis=0).tolist()
+        record["attention"] = dict(zip(classifier.steps_, weights, strict=True))
+    return pipeline, record
+
+
+def _tuned(recipe: Recipe, run: Run, journal: Journal, pipeline: Pipeline) -> Json:
+    config, section, train = recipe.config, recipe.section, run.train
+    candidate = clone(pipeline)
+    candidate[-1].set_params(**model_kind(methods.name_of(recipe.model)).while_tuning)
+    held = held_out(train.labels, train.groups, section.validation_share, run.seed("validation"))
+    if held.all() or not held.any():
+        raise InputError("too few training rows for train.validation_share")
+    objective = validation_mse(candidate, train.table, train.labels, held)
+    result = minimize(
+        journal.remembering(objective, json.dumps),
+        methods.axes_of(config, recipe.model),
+        methods.optimizer_of(config, recipe.optimizer),
+        agents=section.agents,
+        iterations=section.iterations,
+        seed=run.seed("train", recipe.label),
+    )
+    return {"parameters": result.best, "tuning": select.search_record(result)}
