@@ -119,18 +119,19 @@ def _show_sample(diagnosis: "Diagnosis") -> None:
 
 
 def _show_fleet(diagnosis: "Diagnosis", top: int) -> None:
-    from dgadiag.diagnosis.fleet import STATUS_MEANINGS, overview, ranking
+    from dgadiag.diagnosis.fleet import STATUS_MEANINGS, briefly, overview, ranking
 
     ranked = ranking(diagnosis)
     if top:
         title = "Worst first" + (f" ({top:,} of {len(ranked):,})" if top < len(ranked) else "")
-        show_table(title, overview(diagnosis, ranked.head(top)))
+        show_table(title, briefly(overview(diagnosis, ranked.head(top))))
     counts = diagnosis.table["status"].value_counts()
     for status, meaning in STATUS_MEANINGS.items():
         show(f"Status {status}, {meaning}: {counted(counts.get(status, 0), 'sample')}")
 
 
 def _say_remarks(diagnosis: "Diagnosis") -> None:
+    from dgadiag.diagnosis.findings import NO_VALUE
     from dgadiag.diagnosis.fleet import notes
 
     for note in notes(diagnosis):
@@ -143,3 +144,5 @@ def _say_remarks(diagnosis: "Diagnosis") -> None:
             say(f"  {problem if problem.startswith(word) else f'{word} {place}: {problem}'}")
         if len(problems) > SHOWN_PROBLEMS:
             say(f"  and {len(problems) - SHOWN_PROBLEMS:,} more; --out lists each with its problem")
+        if problems["problem"].str.startswith(NO_VALUE).any():
+            say("A blank is missing, not 0. If '-' means not detected, add --dash undetected.")

@@ -62,7 +62,9 @@ def opinions(sample: Record) -> pd.DataFrame:
 
 def figure(value: float) -> str:
     """A concentration with no more digits than a laboratory reports."""
-    return f"{value + 0:.2g}" if abs(value) < 0.1 else f"{value:,.2f}".rstrip("0").rstrip(".")
+    if 0.1 <= abs(value) < 1e7:
+        return f"{value:,.2f}".rstrip("0").rstrip(".")
+    return f"{value + 0:.2g}"  # Adding 0 turns -0.0 into 0.0.
 
 
 def _status(sample: Record, failed: list[Check], basis: str) -> Paragraph:

@@ -21,7 +21,7 @@ from dgadiag.diagnosis.reasons import listed, reasons
 from dgadiag.errors import InputError
 
 CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
-INSUFFICIENT_GAS = "insufficient gas"
+INSUFFICIENT_GAS, NO_VALUE = "insufficient gas", "no value for "
 
 
 class Model(Protocol):
@@ -114,7 +114,7 @@ def _problems(reading: Reading, status: np.ndarray) -> pd.Series:
     problem = pd.Series(None, key.index, dtype="str").mask((key == 0).all(axis=1), INSUFFICIENT_GAS)
 
     absent = key.isna().to_numpy() @ 2 ** np.arange(len(KEY_GASES))
-    problem = problem.mask(absent > 0, listed(KEY_GASES, absent, "no value for "))
+    problem = problem.mask(absent > 0, listed(KEY_GASES, absent, NO_VALUE))
 
     bounds = reading.flags[reading.flags["column"].isin(SCREENED)]
     unproven = bounds[status[bounds["row"]] == 1]

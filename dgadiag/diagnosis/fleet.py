@@ -46,18 +46,25 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
         ranked["named"], rows.get(ID, "all samples")
     )
     agreement = rows["methods_agreeing"].astype("str") + " of "
+    reason = rows["reason"] + "; no verdict: " + rows["problem"]
     columns = {
         "unit": name,
         "samples": ranked["samples"] if ranked["named"].any() else None,
         "date": rows.get(DATE),
         "status": rows["status"],
         "verdict": rows["verdict"],
-        "agreement": agreement + rows["methods_answering"].astype("str"),
+        "agree": agreement + rows["methods_answering"].astype("str"),
         "could be": rows["could_be"],
         "model": rows.get("model_fault"),
-        "reason": rows["reason"].astype("str").fillna(rows["problem"]),
+        "reason": reason.fillna(rows["reason"]).fillna(rows["problem"]),
     }
     return pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
+
+
+def briefly(lines: pd.DataFrame) -> pd.DataFrame:
+    """An overview that fits a terminal: only the gravest finding, and no empty column."""
+    short = lines.assign(reason=lines["reason"].str.split("; ").str[0])
+    return short.drop(columns="samples", errors="ignore").dropna(axis="columns", how="all")
 
 
 def notes(diagnosis: Diagnosis) -> list[str]:

@@ -1,4 +1,5 @@
 import json
+import re
 import zipfile
 from html.parser import HTMLParser
 
@@ -108,7 +109,7 @@ def test_files_with_nothing_to_plot(diagnosed, tmp_path, row, suffix):
     write(tmp_path / f"out{suffix}", diagnosis)
     if suffix == ".html":
         assert "2 samples" in Page(tmp_path / "out.html").text
-        assert "nan" not in (tmp_path / "out.html").read_text(encoding="utf-8").replace("inant", "")
+        assert not re.search(r"\bnan\b", (tmp_path / "out.html").read_text(encoding="utf-8"))
     else:
         assert len(pd.read_excel(tmp_path / "out.xlsx", engine="calamine")) == 2
 
