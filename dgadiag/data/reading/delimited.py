@@ -22,13 +22,14 @@ Rows = Sequence[Sequence[str]]
 # Commas and spaces also occur inside headers and numbers, so they lose a tie.
 SEPARATORS = "\t;|, "
 _HEAD_BYTES = 2**20
+_BINARY = re.compile(r"^%PDF|[\x01-\x08]")
 _MARKUP = ("<!doctype", "<html", "<?xml", "<table", '{"', "[{")
 
 
 def read_delimited(content: bytes, score: Callable[[Rows], int]) -> Grid:
     """Read UTF-8 text with the separator under which its first rows get the best `score`."""
     head = content[:_HEAD_BYTES].decode(errors="ignore")
-    if "\0" in head:
+    if _BINARY.search(head[:1000]):
         raise not_a_table()
     if head.lstrip()[:9].lower().startswith(_MARKUP):
         raise InputError("is HTML, XML or JSON. Open it in a spreadsheet and save it as XLSX.")

@@ -11,14 +11,15 @@ from dgadiag.errors import InputError
 ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "gb18030", "cp1251"]
 _SAMPLE_BYTES = 2**16
 _NOT_ASCII = re.compile(rb"[\x80-\xff]")
-_INVISIBLE = "\ufeff\u200b"
+_INVISIBLE = "\0\ufeff\u200b"
 _OTHER_SCRIPT = "[\u0400-\u04ff\u3400-\u9fff]"
 _MIXED_SCRIPTS = re.compile(f"[a-z]{_OTHER_SCRIPT}|{_OTHER_SCRIPT}[a-z]")
 
 
 def as_utf8(content: bytes, notes: list[str]) -> bytes:
+    """The text without the marks that no one sees, such as the NULs that pad an export."""
     if content.isascii():
-        return content
+        return content.replace(b"\0", b"")
     from charset_normalizer import from_bytes
 
     # A table has too few words for statistics, so all that fit stay and our vocabulary chooses.

@@ -34,12 +34,13 @@ _NAMES = lexicon(
         "高温过热",
     }
 )
+# On folded text, where "ºC" has become "oc".
 _THERMAL = re.compile(
     "(?:thermal(?:fault)?|overheating|fall[ao]termic[ao]|falhatermica|defautthermique"
     "|thermischerfehler|термическиидефект)"
-    "(?:(?P<T1>t?(?:<|below)300c?)"
-    "|(?P<T2>(?:between|>)?300c?(?:<t<|<|to|and)?700c?)"
-    "|(?P<T3>t?(?:>|above)700c?))"
+    "(?:(?P<T1>t?(?:<|below)300o?c?)"
+    "|(?P<T2>(?:between|>)?300o?c?(?:<t<|<|to|and)?700o?c?)"
+    "|(?P<T3>t?(?:>|above)700o?c?))"
 )
 _CODE = re.compile(r"\b(?:PD|D[12]|T[123])\b")
 # The code beside its explanation: "Thermal fault (T3)" or "T3: thermal fault".

@@ -11,7 +11,7 @@ from dgadiag.data.reading.column_names import ranked_role
 from dgadiag.data.reading.dates import looks_like_date
 from dgadiag.data.reading.gas_names import BARE_PERCENT, BY_MASS, gas_header, unit_within
 from dgadiag.data.reading.grid import Grid, filled
-from dgadiag.data.reading.options import ReadOptions
+from dgadiag.data.reading.options import POSITION, ReadOptions
 from dgadiag.data.reading.words import folded, phrases
 from dgadiag.errors import InputError
 
@@ -71,7 +71,8 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
 
 def _named(options: ReadOptions) -> dict[str, str]:
     """The folded headers that the user gives for gases."""
-    return {folded(h): role for role, h in options.columns.items() if role in GASES and folded(h)}
+    headers = {role: h for role, h in options.columns.items() if not POSITION.fullmatch(h)}
+    return {folded(h): role for role, h in headers.items() if role in GASES and folded(h)}
 
 
 def _left_columns(rows: Rows) -> Rows:

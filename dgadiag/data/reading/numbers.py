@@ -83,7 +83,7 @@ def _any_numbers(cells: pa.Array) -> Numbers:
     with_point, with_comma = _read_with(words, "."), _read_with(words, ",")
     kinds = np.full(len(words), PLAIN, np.int8)
     odd = np.isnan(with_point) & np.isnan(with_comma)
-    others = words.filter(odd)
+    others = _narrowed(words.filter(odd))
     bare = pc.replace_substring(pc.replace_substring_regex(others, _DECORATION, ""), "−", "-")
     with_point[odd], with_comma[odd] = _read_with(bare, "."), _read_with(bare, ",")
     no_point, no_comma = np.isnan(with_point), np.isnan(with_comma)
@@ -106,6 +106,11 @@ def _any_numbers(cells: pa.Array) -> Numbers:
         with_comma[codes[doubtful]],
         {mark for mark, shown in needs.items() if shown.any()},
     )
+
+
+def _narrowed(cells: pa.Array) -> pa.Array:
+    """Full-width digits as plain ones. Not for every cell, or 10² would become 102."""
+    return pc.if_else(matches(cells, "[ -~！-～]*"), pc.utf8_normalize(cells, "NFKC"), cells)
 
 
 def _read_with(cells: pa.Array, mark: str) -> np.ndarray:

@@ -1,5 +1,6 @@
 """What a user can say about a file when the file itself cannot."""
 
+import re
 from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
@@ -8,6 +9,7 @@ from dgadiag.errors import unknown
 
 AGE = "age"
 ROLES = (*GASES, ID, DATE, LABEL, AGE)
+POSITION = re.compile(r"#[1-9]\d{0,4}")  # names a column by its number
 _OTHER_SPELLINGS = {"label": LABEL, "group": ID}
 
 

@@ -8,7 +8,7 @@ from dgadiag.data.reading.column_names import DESCRIBING_ROLES, EQUIPMENT, ranke
 from dgadiag.data.reading.gas_names import BARE_PERCENT, BY_MASS, gas_header, gases_within
 from dgadiag.data.reading.grid import quoted
 from dgadiag.data.reading.layout import Layout
-from dgadiag.data.reading.options import ReadOptions, cure
+from dgadiag.data.reading.options import POSITION, ReadOptions, cure
 from dgadiag.data.reading.units import holds_units, stated_unit
 from dgadiag.data.reading.words import folded
 from dgadiag.errors import InputError
@@ -37,8 +37,11 @@ def assign_roles(layout: Layout, options: ReadOptions, notes: list[str]) -> dict
 def _named_column(layout: Layout, role: str, wanted: str) -> int:
     headers = layout.headers
     found = [c for c, header in enumerate(headers) if header == wanted.strip()]
-    if not found and re.fullmatch(r"#\d{1,5}", wanted) and 0 < int(wanted[1:]) <= len(headers):
-        return int(wanted[1:]) - 1
+    if not found and POSITION.fullmatch(wanted) and int(wanted[1:]) <= len(headers):
+        column = int(wanted[1:]) - 1
+        if role in GASES and re.fullmatch(r"[\d.,]+", headers[column]):
+            raise InputError("has no header, so its first sample would be lost. Add a header row.")
+        return column
     found = found or [c for c, h in enumerate(headers) if h and folded(h) == folded(wanted)]
     if len(found) > 1:
         raise _rivals(layout, role, found)

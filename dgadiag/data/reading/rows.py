@@ -49,7 +49,11 @@ def sample_rows(layout: Layout, roles: dict[str, int], notes: list[str]) -> Grid
     for row, cells in zip(doubtful, body.rows(doubtful), strict=True):
         apart = row > last_reading >= 0 and not keep[row - 1]
         alone = body.fields is not None and body.fields[row] == 1
-        if _repeats_header(layout, row, cells, gases) or _remark(cells, describing, apart or alone):
+        if (
+            _repeats_header(layout, row, cells, gases)
+            or _is_rule(cells, row)
+            or _remark(cells, describing, apart or alone)
+        ):
             keep[row] = False
             skipped.append(row)
 
@@ -106,6 +110,11 @@ def _repeats_header(layout: Layout, row: int, cells: Sequence[str], gases: dict[
     return True
 
 
+def _is_rule(cells: Sequence[str], row: int) -> bool:
+    """A drawn line, or the dashes of a row of units."""
+    return not "".join(cells).strip("-–—=_:+") and (row == 0 or max(map(len, cells)) > 2)
+
+
 def _remark(cells: Sequence[str], describing: set[int], set_apart: bool) -> bool:
     """Whether a row without a reading is a remark, and not a sample that awaits its results."""
     used = {column: cell for column, cell in enumerate(cells) if cell}
@@ -143,7 +152,9 @@ def _summaries(body: Grid, roles: dict[str, int]) -> np.ndarray:
     words, codes = distinct(lead.take(rows))
     grades = np.isin(codes, codes[inside[rows]]) & ~matches(words, f"({_TOTAL}):?")[codes]
     summary[rows[grades]] = False
-    summary[-1] |= _is_bare_total(body, roles)
+    rest = np.flatnonzero(~summary)
+    if len(rest) and _is_bare_total(body.take(rest), roles):
+        summary[rest[-1]] = True
     return summary
 
 
@@ -161,5 +172,5 @@ def _is_bare_total(body: Grid, roles: dict[str, int]) -> bool:
         values = cast(pc.replace_substring(body.columns[roles[gas]], ",", "."), "float64")
         if values is None or not np.isclose(np.nansum(values[:-1]), values[-1]):
             return False
-        summed += np.count_nonzero(values[:-1] > 0) > 1
+        summed += np.count_nonzero(values[:-1] > 0) > 2  # 1 + 2 = 3 happens by chance
     return summed >= 3
