@@ -7,7 +7,7 @@ demo: .venv/installed
 	$(BIN)/dgadiag run quick
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -46,7 +46,8 @@ class Store:
 
     def journalled(self, task: Task) -> tuple[dict[str, float], float]:
         """The scores of a task's earlier slices, and the seconds that they took."""
-        scores, seconds = {}, 0.0
+        scores: dict[str, float] = {}
+        seconds = 0.0
         with suppress(FileNotFoundError):
             for line in self._journal(task).read_bytes().splitlines():
                 with suppress(ValueError, TypeError):  # A kill or a full disk tears a line.

@@ -1,6 +1,7 @@
 """The classical methods, on the same test rows as the models."""
 
 from functools import partial
+from typing import Literal
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from dgadiag.models.tuned_ratios import TunedRatioClassifier
 from dgadiag.optimizers.spaces import Box
 
 MAJORITY = "majority"  # The control: always the commonest class of the training rows.
-TUNED = {"iec_tuned": "iec", "rogers_tuned": "rogers"}
+TUNED: dict[str, Literal["iec", "rogers"]] = {"iec_tuned": "iec", "rogers_tuned": "rogers"}
 COMPARED = [*(name for name in METHODS if METHODS[name].resolution != "refinement"), *TUNED]
 
 

@@ -70,11 +70,18 @@ class Section(BaseModel):
         return {key: value for key, value in given.items() if value != {} or key in STAGES}
 
 
+class Split(Section):
+    kind: Annotated[Literal["kfold", "holdout", "by_source"], Word] = "kfold"
+    folds: Folds = 5
+    test_share: Share = 0.2
+
+
 class Data(Section):
     source: Texts
     name: str | None = None
     test: Texts | None = None
     drop_shared: bool = False
+    split: Split | None = None  # Instead of the config's.
     label: str | None = None
     group: str | None = None
     columns: dict[str, str] = {}
@@ -88,12 +95,6 @@ class Data(Section):
         named = {role: self.model_dump()[role] for role in ("label", "group")}
         columns = self.columns | {role: header for role, header in named.items() if header}
         return ReadOptions(columns, self.sheet, self.labels, self.dash, self.decimal, self.dates)
-
-
-class Split(Section):
-    kind: Annotated[Literal["kfold", "holdout", "by_source"], Word] = "kfold"
-    folds: Folds = 5
-    test_share: Share = 0.2
 
 
 class Budget(Section):
@@ -146,6 +147,10 @@ class Config(Section):
     train: Train | None = None
     classical: Classical | None = None
     sensitivity: Sensitivity | None = None
+    report: bool = True
+
+    def for_data(self, data: Data) -> "Config":
+        return self.model_copy(update={"data": [data], "split": data.split or self.split})
 
     @property
     def stages(self) -> list[str]:

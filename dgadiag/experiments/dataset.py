@@ -11,7 +11,7 @@ import pandas as pd
 
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.features import DERIVED, source_columns
-from dgadiag.data.leaks import disguised_labels, gas_keys
+from dgadiag.data.leaks import disguised_labels, gas_keys, shared_rows
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL, SOURCE, in_class_order
 from dgadiag.data.reading import Reading, read_file
 from dgadiag.data.splits import joined_groups
@@ -42,6 +42,11 @@ def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
     needed = list(dict.fromkeys([*KEY_GASES, *source_columns(features)]))
     dropped: list[dict[str, Any]] = []
     parts = [_complete_rows(reading, needed, dropped) for reading in readings]
+    for number in range(1, len(data.source)):
+        if (repeated := shared_rows(parts[number], pd.concat(parts[:number]))).any():
+            file, count = Path(names[number]).name, int(repeated.sum())
+            dropped.append({"file": file, "reason": "also in an earlier source", "rows": count})
+            parts[number] = parts[number][~repeated]
     rows = pd.concat(parts, ignore_index=True)
     fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
     groups = joined_groups(gas_keys(rows), *([rows[ID]] if ID in rows else []))

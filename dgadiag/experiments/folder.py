@@ -43,7 +43,8 @@ def examine(path: Path, plan: Plan, stages: Sequence[str], force: bool) -> Folde
     units = store_of(path).units()
     every = _with_needs(plan.tasks(plan.stages))
     settings = Settings((task.key, task.settings) for task in every)
-    stale, changes = [], {}
+    stale = []
+    changes: dict[str, str] = {}
     for key, unit in units.items():
         found = settings.differences(unit)
         if key.dataset not in settings.by_dataset:

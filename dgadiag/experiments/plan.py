@@ -10,7 +10,7 @@ from dgadiag.experiments import classical, select, sensitivity, train
 from dgadiag.experiments.config import Config
 from dgadiag.experiments.dataset import Dataset, dataset_name, load_dataset
 from dgadiag.experiments.methods import check_parameters
-from dgadiag.experiments.protocol import describe, outer_runs, require_learnable
+from dgadiag.experiments.protocol import describe, outer_runs, require_learnable, split_of
 
 PLANNERS = {
     "select": select.tasks,
@@ -44,9 +44,11 @@ class Plan:
         return tree
 
     def about_data(self) -> dict[str, Json]:
+        configs = map(self.config.for_data, self.config.data)
         return {
-            dataset.name: dataset.about | {"protocol": describe(dataset, self.config)}
-            for dataset in self.datasets
+            dataset.name: dataset.about
+            | {"protocol": describe(dataset, config), "split": split_of(dataset, config)}
+            for dataset, config in zip(self.datasets, configs, strict=True)
         }
 
 
@@ -60,11 +62,11 @@ def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
     check_parameters(config)
     datasets = [load_dataset(data, config.features) for data in config.data]
     tasks: dict[str, list[Task]] = {stage: [] for stage in config.stages}
-    for dataset in datasets:
+    for dataset, own in zip(datasets, map(config.for_data, config.data), strict=True):
         if set(stages) != {"classical"}:
-            require_learnable(dataset, config)
+            require_learnable(dataset, own)
         counts = {stage: getattr(getattr(config, stage), "runs", config.runs) for stage in tasks}
-        runs = outer_runs(dataset, config, max(counts.values()))
+        runs = {count: outer_runs(dataset, own, count) for count in set(counts.values())}
         for stage, count in counts.items():
-            tasks[stage] += PLANNERS[stage](config, runs[:count])
+            tasks[stage] += PLANNERS[stage](own, runs[count])
     return Plan(name, config, datasets, tasks)

@@ -18,7 +18,13 @@ class Rows(NamedTuple):
     table: pd.DataFrame
     labels: np.ndarray
     groups: np.ndarray
+    sources: np.ndarray
     positions: np.ndarray  # In the data set.
+
+    @property
+    def origins(self) -> dict[str, np.ndarray]:
+        """For classifiers that split or weigh their training rows."""
+        return {"groups": self.groups, "sources": self.sources}
 
 
 @dataclass(frozen=True)
@@ -43,13 +49,12 @@ class Run:
 
     def _rows(self, chosen: np.ndarray) -> Rows:
         data = self.dataset
-        return Rows(
-            data.table[chosen], data.labels[chosen], data.groups[chosen], chosen.nonzero()[0]
-        )
+        columns = data.table, data.labels, data.groups, data.sources, np.arange(len(chosen))
+        return Rows._make(column[chosen] for column in columns)
 
 
 def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
-    """Runs 1 to `count`. Run k does not depend on how many follow it."""
+    """Runs 1 to `count`, or on until every source has had as many. Later runs change none."""
     labels, groups, split = dataset.labels, dataset.groups, config.split
     if dataset.fixed_test.any():
         tests = [dataset.fixed_test] * count
@@ -59,7 +64,7 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
             raise InputError(
                 "split.kind by_source needs several files under data.source, or a `source` column."
             )
-        tests = [dataset.sources == run % sources for run in range(count)]
+        tests = [dataset.sources == source for source in range(sources)] * -(-count // sources)
     elif split.kind == "holdout":
         seeds = (derived_seed(config.seed, "holdout", run) for run in range(count))
         tests = [held_out(labels, groups, split.test_share, seed) for seed in seeds]
@@ -73,8 +78,8 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
     ]
     if not all(run.is_test.any() and run.is_train.any() for run in runs):
         raise InputError(
-            f"{dataset.name} has too few distinct samples or transformers "
-            f"({dataset.about['groups']}) for {describe(dataset, config)}. Add more, or change `split`."
+            f"{dataset.name} has too few distinct samples or transformers for "
+            f"{describe(dataset, config)}. Add more, or change `split`."
         )
     return runs
 
@@ -112,12 +117,14 @@ def describe(dataset: Dataset, config: Config) -> str:
     }[split.kind]
 
 
+def split_of(dataset: Dataset, config: Config) -> Json:
+    """The split in force, without the keys that its kind ignores."""
+    if dataset.fixed_test.any():
+        return {"kind": "fixed"}
+    used = {"kfold": {"folds"}, "holdout": {"test_share"}, "by_source": set()}
+    return config.split.model_dump(include={"kind", *used[config.split.kind]})
+
+
 def shared_settings(dataset: Dataset, config: Config) -> Json:
     """What every unit on a data set depends on."""
-    unused = {"kfold": {"test_share"}, "holdout": {"folds"}, "by_source": {"folds", "test_share"}}
-    split = config.split.model_dump(exclude=unused[config.split.kind])
-    return {
-        "data": dataset.about["hash"],
-        "seed": config.seed,
-        "split": {"kind": "fixed"} if dataset.fixed_test.any() else split,
-    }
+    return {"data": dataset.about["hash"], "seed": config.seed, "split": split_of(dataset, config)}

@@ -32,7 +32,9 @@ class Results:
 
     @property
     def planned(self) -> list[Key]:
-        return [Key(*method, run) for *method, runs in self.manifest["planned"] for run in runs]
+        return [
+            Key._make([*method, run]) for *method, runs in self.manifest["planned"] for run in runs
+        ]
 
     @property
     def missing(self) -> list[Key]:

@@ -6,10 +6,12 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any
 
+import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
 from dgadiag.data.features import source_columns
+from dgadiag.data.names import GASES
 from dgadiag.data.splits import held_out
 from dgadiag.errors import InputError, unknown
 from dgadiag.execution.journal import Journal
@@ -19,13 +21,14 @@ from dgadiag.experiments.config import Config, Train
 from dgadiag.experiments.protocol import Run, final_run, shared_settings
 from dgadiag.models.kinds import model_kind
 from dgadiag.models.lstm import LSTMClassifier
-from dgadiag.models.metrics import scores
+from dgadiag.models.metrics import scores, set_scores
 from dgadiag.models.pipeline import fitted, new_pipeline, probabilities
 from dgadiag.models.saved import packed
 from dgadiag.models.tuning import validation_mse
 from dgadiag.optimizers import Parameters, minimize
 
 UNTUNED = "none"  # As an optimiser: the model with its parameters as they stand.
+MEASUREMENT_ERRORS = 0.05, 0.1, 0.2
 
 
 @dataclass(frozen=True)
@@ -98,13 +101,30 @@ def _tested_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -
     test, classes = run.test, run.dataset.classes
     predicted = pipeline.predict(test.table)
     likelihoods = probabilities(pipeline, test.table, classes)
+    found = scores(test.labels, predicted, likelihoods, classes)
+    if hasattr(pipeline[-1], "predict_sets"):
+        sets = pipeline[-1].predict_sets(pipeline[:-1].transform(test.table))
+        found |= set_scores(test.labels, sets, pipeline.classes_)
     return record | {
-        "scores": scores(test.labels, predicted, likelihoods, classes),
+        "scores": found,
+        "robustness": _robustness(pipeline, run),
         "rows": test.positions.tolist(),
         "truth": test.labels.tolist(),
         "predicted": predicted.tolist(),
         "probabilities": likelihoods.round(6).tolist(),
     }
+
+
+def _robustness(pipeline: Pipeline, run: Run) -> dict[str, float]:
+    """Accuracy when each gas of a test row is off by up to a share. All models get one draw."""
+    test = run.test
+    gases = [gas for gas in GASES if gas in test.table]
+    errors = np.random.default_rng(run.seed("noise")).uniform(-1, 1, test.table[gases].shape)
+    found = {}
+    for level in MEASUREMENT_ERRORS if gases else ():
+        noisy = test.table.assign(**(test.table[gases] * (1 + level * errors)))
+        found[str(level)] = float(np.mean(pipeline.predict(noisy) == test.labels))
+    return found
 
 
 def _final_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> Json:
@@ -127,7 +147,7 @@ def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tup
     if recipe.optimizer != UNTUNED:
         record |= _tuned(recipe, run, journal, pipeline)
         classifier.set_params(**record["parameters"])
-    fitted(pipeline, train.table, train.labels)
+    fitted(pipeline, train.table, train.labels, **train.origins)
     if isinstance(classifier, LSTMClassifier) and classifier.attention:
         weights = classifier.attention_.mean(axis=0).tolist()
         record["attention"] = dict(zip(classifier.steps_, weights, strict=True))
@@ -141,7 +161,7 @@ def _tuned(recipe: Recipe, run: Run, journal: Journal, pipeline: Pipeline) -> Js
     held = held_out(train.labels, train.groups, section.validation_share, run.seed("validation"))
     if held.all() or not held.any():
         raise InputError("too few training rows for train.validation_share")
-    objective = validation_mse(candidate, train.table, train.labels, held)
+    objective = validation_mse(candidate, train.table, train.labels, held, **train.origins)
     result = minimize(
         journal.remembering(objective, json.dumps),
         methods.axes_of(config, recipe.model),

@@ -34,6 +34,7 @@ MODELS = {
         },
         while_tuning={"networks": 1},
     ),
+    "ensemble": ModelKind("dgadiag.models.ensemble:EnsembleClassifier"),
     "mlp": ModelKind(
         "sklearn.neural_network:MLPClassifier",
         {

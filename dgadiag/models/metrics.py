@@ -30,3 +30,9 @@ def scores(
         "auc": auc,
         "mse": mse(truth, probabilities, classes),
     }
+
+
+def set_scores(truth: np.ndarray, sets: np.ndarray, classes: Sequence[str]) -> dict[str, float]:
+    """How often a prediction set (row, class) holds the truth, and its mean size."""
+    covered = (sets * one_hot(truth, classes)).sum(axis=1)
+    return {"set_coverage": float(covered.mean()), "set_size": float(sets.sum(axis=1).mean())}

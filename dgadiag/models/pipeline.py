@@ -9,6 +9,7 @@ import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.utils.validation import has_fit_parameter
 
 from dgadiag.data.features import feature_table, source_columns
 from dgadiag.data.names import KEY_GASES
@@ -41,6 +42,8 @@ def scaled_pipeline(classifier: Any, features: Sequence[str], scaling: Scaling) 
 def new_pipeline(
     classifier: Any, candidates: Sequence[str], selected: Sequence[str], scaling: Scaling
 ) -> Pipeline:
+    if getattr(classifier, "derives_features", False):
+        return make_pipeline(Features(source_columns(candidates)), classifier)
     if not isinstance(classifier, LSTMClassifier):
         return scaled_pipeline(classifier, selected, scaling)
     # The LSTM scales its own inputs.
@@ -51,11 +54,15 @@ def new_pipeline(
     return make_pipeline(Features(source_columns(selected), frame=sources), classifier)
 
 
-def fitted(estimator: Any, X: Any, y: np.ndarray) -> Any:
+def fitted(estimator: Any, X: Any, y: np.ndarray, **per_row: np.ndarray) -> Any:
+    """`per_row`, such as `groups`, goes to those classifiers whose `fit` takes it."""
+    name, last = estimator.steps[-1] if isinstance(estimator, Pipeline) else ("", estimator)
+    prefix = f"{name}__" if name else ""
+    taken = {prefix + key: rows for key, rows in per_row.items() if has_fit_parameter(last, key)}
     with warnings.catch_warnings():
         # A fixed number of iterations is a setting here, not a fault.
         warnings.simplefilter("ignore", ConvergenceWarning)
-        return estimator.fit(X, y)
+        return estimator.fit(X, y, **taken)
 
 
 def probabilities(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray:

@@ -22,4 +22,6 @@ class Firefly(Optimizer):
                 attraction = self.beta_min + (1 - self.beta_min) * light
                 step = attraction * towards + alpha * (search.random() - 0.5)
                 moved = moved + (fitness[j] < fitness)[:, None] * step
-            x, fitness = search.evaluate(moved)
+            # Those that see none brighter wander, or a swarm on a plateau would stand still.
+            wandering = (fitness == fitness.min())[:, None] * alpha * (search.random() - 0.5)
+            x, fitness = search.evaluate(moved + wandering)

@@ -31,7 +31,7 @@ def initial_weights(views: int, hidden: int, classes: int, rng: np.random.Genera
 def logits(weights: Weights, sequence: Any, xp: ModuleType = np) -> Any:
     """Scores (class, sample) from a sequence (step, view, sample). `xp` is numpy or tensorflow."""
     # sigmoid(z) = (tanh(z / 2) + 1) / 2, so one tanh serves all four gates.
-    halving = np.repeat(np.float32([0.5, 0.5, 1, 0.5]), weights.readout.shape[1])[:, None]
+    halving = np.repeat(np.array([0.5, 0.5, 1, 0.5], np.float32), weights.readout.shape[1])[:, None]
     gates = weights.gates * halving
     ones = xp.ones_like(sequence[0, :1])
     cell = hidden = None

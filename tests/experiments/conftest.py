@@ -1,0 +1,58 @@
+import pytest
+
+from dgadiag import read_samples
+from dgadiag.execution.worker import attempt
+from dgadiag.experiments.loading import load_config
+from dgadiag.experiments.plan import make_plan
+
+SMALL = """
+runs: 2
+report: false
+data: {source: samples.csv}
+select: {optimizers: [gsdto, pso], agents: 4, iterations: 3}
+train:
+  models: [knn, rf]
+  optimizers: [gsdto]
+  agents: 3
+  iterations: 2
+  tune: {knn: {n_neighbors: [1, 30]}}
+classical: {methods: [duval1]}
+parameters: {rf: {n_estimators: 5}}
+"""
+
+
+@pytest.fixture
+def samples(tmp_path, monkeypatch):
+    """The synthetic rows, in a working folder that holds them as samples.csv, and small.yaml."""
+    table = read_samples("synthetic").drop(columns="source")
+    table.to_csv(tmp_path / "samples.csv", index=False)
+    (tmp_path / "small.yaml").write_text(SMALL)
+    monkeypatch.chdir(tmp_path)
+    return table
+
+
+@pytest.fixture
+def plan(samples):
+    """Plans small.yaml with `--set` changes, and with other rows if a table is given."""
+
+    def planned(*changes, table=None, config="small.yaml"):
+        if table is not None:
+            table.to_csv("samples.csv", index=False)
+        name, loaded = load_config(config, changes=changes)
+        return make_plan(name, loaded, loaded.stages)
+
+    return planned
+
+
+@pytest.fixture
+def compute():
+    """Runs a task in this process."""
+
+    def computed(task):
+        needed, scores = computed(task.needs) if task.needs else {}, {}
+        while (piece := attempt(task.work, scores, needed)).result is None:
+            assert piece.error is None, piece.error
+            scores |= piece.scores
+        return piece.result
+
+    return computed

@@ -1,0 +1,106 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from dgadiag import InputError
+from dgadiag.experiments.protocol import outer_runs
+
+
+def runs_of(plan):
+    return outer_runs(plan.datasets[0], plan.config, plan.config.runs)
+
+
+def test_rows_with_missing_values_are_dropped_and_counted(plan, samples):
+    samples.loc[[3, 4], "ch4"] = np.nan
+    samples.loc[4, "fault"] = None
+    about = plan(table=samples.assign(unused=np.r_[np.nan, np.arange(299)])).datasets[0].about
+    assert about["rows"] == 298
+    assert about["dropped"] == [
+        {"file": "samples.csv", "reason": "no label", "rows": 1, "first": ["row 6"]},
+        {"file": "samples.csv", "reason": "no ch4", "rows": 1, "first": ["row 5"]},
+    ]
+
+
+def test_columns_never_include_the_label_or_the_id(plan, samples):
+    codes = samples["fault"].map({"PD": 1, "D1": 2, "D2": 3, "T1": 4, "T2": 5, "T3": 6})
+    table = samples.drop(columns="fault").assign(act=codes, id=np.arange(300) // 2, CO=1, Water=2)
+    assert plan("features=[h2, columns]", table=table).datasets[0].features == ["h2", "co", "Water"]
+
+
+@pytest.mark.parametrize(
+    "disguise",
+    [lambda fault: fault.factorize()[0] * 10, lambda fault: fault.str.startswith("T") * 1],
+    ids=["recoded", "coarser"],
+)
+def test_the_label_in_disguise_is_refused_by_name(plan, samples, disguise):
+    table = samples.assign(priority=disguise(samples["fault"]))
+    assert plan(table=table).datasets  # Harmless while it is no feature.
+    with pytest.raises(InputError, match="'priority' gives the label away"):
+        plan("features=[gases, columns]")
+
+
+@pytest.mark.parametrize("kind", ["kfold", "holdout", "by_source"])
+def test_no_duplicate_or_transformer_straddles_a_split(plan, samples, kind):
+    table = pd.concat([samples, samples[:40]], ignore_index=True).sort_values(
+        "fault", kind="stable"
+    )
+    table = table.assign(id=[f"u{k}" for k in np.arange(340) // 3], source=list("ab") * 170)
+    table["source"] = np.where(np.arange(340) % 50 < 25, "a", "b")
+    gases = (
+        table["h2"].astype(str) + "/" + table["ch4"].astype(str) + "/" + table["c2h4"].astype(str)
+    )
+    for run in runs_of(plan(f"split.kind={kind}", "runs=5", table=table)):
+        assert run.is_train.sum() > 50 and run.is_test.sum() > 30
+        for key in gases, table["id"]:
+            assert not set(key[run.is_train]) & set(key[run.is_test])
+
+
+def test_folds_cover_every_row_once_and_repeats_differ(plan):
+    tests = np.array([run.is_test for run in runs_of(plan("runs=20"))])
+    assert (tests.reshape(4, 5, -1).sum(axis=1) == 1).all()
+    assert len(np.unique(tests, axis=0)) == 20
+    assert np.array_equal([run.is_test for run in runs_of(plan("runs=7"))], tests[:7])
+
+
+def test_a_test_set_that_shares_rows_is_refused_unless_they_may_be_dropped(plan, samples):
+    samples[190:].to_csv("test.csv", index=False)
+    with pytest.raises(InputError, match="shares 10 rows.*data.drop_shared"):
+        plan("data.test=test.csv", table=samples[:200])
+    made = plan("data.test=test.csv", "data.drop_shared=true")
+    assert {(run.is_train.sum(), run.is_test.sum()) for run in runs_of(made)} == {(200, 100)}
+    assert made.datasets[0].about["dropped"][0]["rows"] == 10
+
+
+def test_a_small_class_stops_learning_but_not_the_classical_methods(plan, samples):
+    table = samples.drop(samples.index[samples["fault"] == "T2"][3:])
+    with pytest.raises(InputError, match="each needs 5 .* T2 has 3"):
+        plan(table=table)
+    assert plan("split.folds=3").stages["train"]
+    assert plan("select=null", "train=null").stages["classical"]
+
+
+def test_the_hash_follows_the_values_and_not_the_file(plan, samples):
+    usual = plan().datasets[0].about["hash"]
+    assert plan(table=samples[samples.columns[::-1]]).datasets[0].about["hash"] == usual
+    samples.loc[7, "h2"] += 0.1
+    assert plan(table=samples).datasets[0].about["hash"] != usual
+
+
+def test_a_config_may_name_several_data_sets(plan):
+    made = plan(
+        "data=[{source: samples.csv}, {source: synthetic, name: again}]", "data.dash=missing"
+    )
+    assert {task.key.dataset for task in made.stages["train"]} == {"samples", "again"}
+    with pytest.raises(InputError, match="Two data sets"):
+        plan("data=[{source: synthetic}, {source: synthetic}]")
+
+
+def test_a_later_source_loses_the_rows_that_an_earlier_one_has(plan, samples):
+    samples[180:].to_csv("more.csv", index=False)
+    both = "data={source: [samples.csv, more.csv], split: {kind: by_source}}"
+    made = plan(both, "runs=3", table=samples[:200])
+    assert made.datasets[0].about["dropped"] == [
+        {"file": "more.csv", "reason": "also in an earlier source", "rows": 20}
+    ]
+    runs = outer_runs(made.datasets[0], made.config.for_data(made.config.data[0]), 3)
+    assert [run.is_test.sum() for run in runs] == [200, 100, 200, 100]
