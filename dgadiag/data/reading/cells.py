@@ -111,7 +111,7 @@ class Column:
 
     def _remarks(self, cells: np.ndarray, remark: str) -> pd.DataFrame:
         rows = np.flatnonzero(cells)
-        said = zip(rows, self.cells.take(rows).to_pylist(), strict=True)
+        said = zip(rows.tolist(), self.cells.take(rows).to_pylist(), strict=True)
         return remarks(rows, self.name, [f"{self._cell(row, text)} {remark}" for row, text in said])
 
     def _cell(self, row: int, text: str | None = None) -> str:

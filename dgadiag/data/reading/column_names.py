@@ -61,9 +61,9 @@ _RANKED = {
 # Such a column names rows. As a number it would become a feature, and betray a sorted file.
 _NUMBERING = set(
     phrases(
-        "#, no, nº, nr, n, number, index, row, unnamed 0, sample, sample id, sample no, sample name,"
-        "sample number, lab no, lab id, lab number, report no, report number, muestra, amostra,"
-        "échantillon, probe, № п/п, номер, 序号, 编号"
+        "#, no, nº, nr, n, number, index, row, unnamed 0, sample, sample id, sample no,"
+        "sample name, sample number, lab no, lab id, lab number, report no, report number,"
+        "muestra, amostra, échantillon, probe, № п/п, номер, 序号, 编号"
     )
 )
 

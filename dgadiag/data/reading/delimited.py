@@ -39,10 +39,10 @@ def read_delimited(content: bytes, score: Callable[[Rows], int]) -> Grid:
     widths = Counter(len(row) for row in heads[separator] if len(row) > 1)
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     breaks = np.frombuffer(content, np.uint8) == ord("\n" if b"\n" in content else "\r")
-    lines = np.count_nonzero(breaks)
+    lines = int(np.count_nonzero(breaks))
     check_shape(lines, width)
     grid = _parsed(*_regular(content.removesuffix(b"\x1a"), separator), width, separator)
-    if len(grid) < lines + (not breaks[-1:].all()):
+    if b'"' in content and len(grid) != lines + (not breaks[-1:].all()):
         _refuse_swallowed_rows(grid, separator, width)
     return grid
 

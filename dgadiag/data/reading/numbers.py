@@ -16,7 +16,8 @@ _SPACERS = " '’\u00a0\u202f\u2009"
 _DASH = "[-‐‑–—−]+"
 _BLANK = r"|n\.?/?a\.?|#n/a|<na>|nan|null|none|missing|\?|/|\.|n\.?/?m\.?|not (measured|tested)|н/д"
 _NOT_DETECTED = (
-    r"n\.? ?/?d\.?|b\.?d\.?l\.?|lod|loq|blq|nil|n\.? ?n\.?|tr\.?|traces?|(not?|non|un)[ -]?detect(ed)?"
+    r"n\.? ?/?d\.?|b\.?d\.?l\.?|lod|loq|blq|nil|n\.? ?n\.?|tr\.?|traces?"
+    r"|(not?|non|un)[ -]?detect(ed)?"
     r"|no detectado|n[aã]o detec?tado|non d[eé]tect[eé]|nicht nachweisbar|н[./] ?о\.?"
     r"|не обн(\.|аружено?)?|отс(\.|утствует)?|следы|未检出|未检测到|痕量"
 )

@@ -172,5 +172,5 @@ def _is_bare_total(body: Grid, roles: dict[str, int]) -> bool:
         values = cast(pc.replace_substring(body.columns[roles[gas]], ",", "."), "float64")
         if values is None or not np.isclose(np.nansum(values[:-1]), values[-1]):
             return False
-        summed += np.count_nonzero(values[:-1] > 0) > 2  # 1 + 2 = 3 happens by chance
+        summed += int(np.sum(values[:-1] > 0) > 2)  # 1 + 2 = 3 happens by chance
     return summed >= 3

@@ -170,6 +170,6 @@ def _shift_problems(layout: Layout, body: Grid, shifted: np.ndarray, name: str) 
     messages = [
         f"{body.row_name(row)} has {body.fields[row]} cells and the header has "
         f"{layout.header_fields}: look for {cause}"
-        for row in rows
+        for row in rows.tolist()
     ]
     return remarks(rows, name, messages)

@@ -84,11 +84,12 @@ def _check_unpacked(archive: zipfile.ZipFile) -> None:
     check_bytes(sum(member.file_size for member in archive.infolist()))
     for name in archive.namelist():
         if "worksheets/" in name and name.endswith(".xml"):
-            rows, columns = 0, set()
+            rows, overlap = 0, b""
+            columns: set[bytes] = set()
             with archive.open(name) as sheet:
                 while block := sheet.read(2**22):
-                    block += sheet.peek(200)[:200]
-                    if cells := _FILLED_CELL.findall(block):
+                    cells, overlap = _FILLED_CELL.findall(overlap + block), block[-200:]
+                    if cells:
                         columns.update(column for column, _ in cells)
                         rows = max(rows, max(int(row) for _, row in cells))
             check_shape(rows, max(map(_column_number, columns), default=0), MAX_SHEET_CELLS)
