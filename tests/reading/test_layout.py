@@ -171,6 +171,11 @@ def test_an_accent_far_down_a_file(read):
     )
 
 
+def test_accents_only_at_the_top_of_a_long_file(read):
+    table = read("\n".join([HEADER, "Peña" + A[1:], *[A] * 20_000]), "cp1252").table
+    assert table["id"].value_counts().to_dict() == {"A": 20_000, "Peña": 1}
+
+
 def test_a_huge_file_is_refused_unread(tmp_path):
     path = tmp_path / "huge.csv"
     with path.open("wb") as file:
@@ -194,6 +199,16 @@ def test_a_small_file_that_would_unpack_to_too_much_is_refused(read, workbook, m
         archive.writestr("content.xml", " " * 3_000_000)
     monkeypatch.setattr(limits, "MAX_BYTES", 2_000_000)
     with pytest.raises(InputError, match="limit of 2 MB"):
+        read(packed.getvalue())
+
+
+def test_an_ods_cell_that_repeats_too_often_is_refused(read):
+    cell = '<table:table-cell office:value-type="float" table:number-columns-repeated="90"/>'
+    row = f'<table:table-row table:number-rows-repeated="1000000">{cell}</table:table-row>'
+    packed = io.BytesIO()
+    with zipfile.ZipFile(packed, "w") as archive:
+        archive.writestr("content.xml", f"<table:table>{row}</table:table>")
+    with pytest.raises(InputError, match="1,000,000 rows by 90 columns"):
         read(packed.getvalue())
 
 

@@ -74,7 +74,7 @@ _ANY_HINT = re.compile(r"\b(?:[dmyajtдмг]{2,4}\W){2}[dmyajtдмг]{2,4}\b|\bu
 
 def ranked_role(header: str) -> tuple[str, int] | None:
     """The role that a header usually has, and its rank among that role's headers."""
-    header = _ANY_HINT.sub("", header)
+    header = _ANY_HINT.sub("", header[:200])
     if found := _RANKED.get(folded(header)):
         return found
     # Two languages at once, as in "Fecha / Date".

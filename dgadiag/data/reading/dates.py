@@ -125,7 +125,8 @@ def _both_ways(text: str) -> tuple[datetime | None, datetime | None]:
 
 def _days(text: str) -> tuple[datetime | None, datetime | None]:
     numbers = re.findall(r"\d+", text)
-    words = [word for word in tokens(re.sub(r"\d", " ", text)) if word not in _FILLERS]
+    letters = re.findall(r"[^\W\d]+", text)
+    words = [word for run in letters for word in tokens(run) if word not in _FILLERS]
     if not words and len(numbers) == 1 and len(numbers[0]) == 8:
         numbers = [numbers[0][:4], numbers[0][4:6], numbers[0][6:]]
     if len(words) == 1 and len(numbers) == 2 and (month := _month(words[0])):

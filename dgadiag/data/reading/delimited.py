@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
+from dgadiag.data.names import KEY_GASES
 from dgadiag.data.reading.encoding import not_a_table
 from dgadiag.data.reading.grid import HEAD_ROWS, Grid, texts
 from dgadiag.data.reading.limits import MAX_RAGGED_ROWS, check_shape
@@ -40,7 +41,7 @@ def read_delimited(content: bytes, score: Callable[[Rows], int]) -> Grid:
     width = max(widths, key=lambda width: (widths[width], width), default=1)
     breaks = np.frombuffer(content, np.uint8) == ord("\n" if b"\n" in content else "\r")
     lines = int(np.count_nonzero(breaks))
-    check_shape(lines, width)
+    check_shape(lines, max(width, len(KEY_GASES)))
     grid = _parsed(*_regular(content.removesuffix(b"\x1a"), separator), width, separator)
     if b'"' in content and len(grid) != lines + (not breaks[-1:].all()):
         _refuse_swallowed_rows(grid, separator, width)
@@ -90,6 +91,8 @@ def _parsed(content: bytes, delimiter: str, width: int, separator: str) -> Grid:
                 column_types=dict.fromkeys(names, pa.string()), check_utf8=False
             ),
         )
+        widest = max((row.count(delimiter) + 1 for row in ragged.values()), default=0)
+        check_shape(len(table) + len(ragged), widest)
         others = [next(csv.reader([row], delimiter=delimiter)) for row in ragged.values()]
     except (pa.ArrowInvalid, csv.Error):
         raise InputError(
@@ -100,7 +103,6 @@ def _parsed(content: bytes, delimiter: str, width: int, separator: str) -> Grid:
     fields = np.full(len(table) + len(others), width)
     if others:
         fields[list(ragged)] = list(map(len, others))
-        check_shape(len(fields), fields.max())
         columns = _interleaved(columns, others, fields != width)
     return Grid(columns, np.arange(1, len(fields) + 1), fields=fields, separator=separator)
 

@@ -34,6 +34,14 @@ def as_utf8(content: bytes, notes: list[str]) -> bytes:
     encoding = min(best.could_be_from_charset, key=ENCODINGS.index)
     if not encoding.startswith("utf"):
         notes.append(f"Read as {encoding} text. If a name looks garbled, save it as CSV UTF-8.")
+    # Often only the header has accents, and the rest needs no work.
+    cut = 0 if encoding in ("utf_16", "utf_32") else content.find(b"\n", _SAMPLE_BYTES) + 1
+    if cut and (rest := content[cut:]).isascii():
+        return _transcoded(content[:cut], encoding) + as_utf8(rest, notes)
+    return _transcoded(content, encoding)
+
+
+def _transcoded(content: bytes, encoding: str) -> bytes:
     text = content.decode(encoding, errors="replace")
     for mark in _INVISIBLE:
         text = text.replace(mark, "")

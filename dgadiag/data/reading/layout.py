@@ -106,7 +106,7 @@ def _unit_above(titles: Rows, column: int) -> str | None:
     """The unit in the nearest title over a column. A title reaches right, up to the next one."""
     for row in reversed(titles):
         title = next((cell for cell in reversed(row[: column + 1][-50:]) if cell), "")
-        unit = unit_within(title[:200])
+        unit = unit_within(title)
         # "Humidity 45 %" and "Water 8 mg/kg" in a title say nothing about the gases.
         if unit and (unit not in (BARE_PERCENT, BY_MASS) or gas_header(title).unit):
             return unit

@@ -109,7 +109,7 @@ def _rivals(layout: Layout, role: str, columns: list[int]) -> InputError:
 
 def _no_column(layout: Layout, absent: list[str]) -> InputError:
     gas = absent[0]
-    near = [repr(h) for h in layout.headers if gases_within(h[:200]) == {gas}]
+    near = [repr(h) for h in layout.headers if gases_within(h) == {gas}]
     choice = near[0] if near else "NAME"
     return InputError(
         f"no column for {', '.join(absent)}. {_seen(layout.headers)} "

@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+_LONGEST = 300  # characters; no known word is near it
 _CHINESE = "\u3400-\u9fff"
 _MARKUP = re.compile(r"</?sub>|<br ?/?>|_x000d_")
 # Chinese has no spaces, so each character stands alone. A unit may be glued on, as in "H2ppm".
@@ -10,7 +11,7 @@ _TOKEN = re.compile(rf"[{_CHINESE}%‰<>∆∑]|pp[mb]v?|(?:(?!pp[mb])[^\W_{_CHI
 
 
 def tokens(text: str) -> list[str]:
-    plain = unicodedata.normalize("NFKD", text).casefold()
+    plain = unicodedata.normalize("NFKD", text[:_LONGEST]).casefold()
     plain = "".join(letter for letter in plain if not unicodedata.combining(letter))
     return _TOKEN.findall(_MARKUP.sub(" ", plain))
 

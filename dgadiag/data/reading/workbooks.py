@@ -1,8 +1,6 @@
 """XLSX, XLS, ODS and Parquet."""
 
 import io
-import re
-import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
@@ -10,13 +8,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from dgadiag.data.reading.archives import check_archive
 from dgadiag.data.reading.grid import Grid, texts
 from dgadiag.data.reading.limits import MAX_SHEET_CELLS, check_bytes, check_shape
 from dgadiag.errors import InputError, unknown
 
 ZIP, OLD_EXCEL, PARQUET = b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"PAR1"
-# A cell's address, unless its tag closes at once, as that of a formatted blank does.
-_FILLED_CELL = re.compile(rb'c r="([A-Z]{1,3})(\d+)"[^>/]*>')
 
 
 def read_sheets(content: bytes, wanted: str | int | None) -> tuple[Iterator[Grid], list[str]]:
@@ -25,7 +22,7 @@ def read_sheets(content: bytes, wanted: str | int | None) -> tuple[Iterator[Grid
 
     with _damage_reported("workbook"):
         if content.startswith(ZIP):
-            _check_unpacked(zipfile.ZipFile(io.BytesIO(content)))
+            check_archive(content)
         book = CalamineWorkbook.from_filelike(io.BytesIO(content))
     sheets = [sheet for sheet in book.sheets_metadata if sheet.typ == SheetTypeEnum.WorkSheet]
     names = [sheet.name for sheet in sheets]
@@ -77,26 +74,6 @@ def _damage_reported(kind: str) -> Iterator[None]:
             f"cannot be read as a {kind} ({error}). If it is damaged or has a password, "
             "save it again without one."
         ) from None
-
-
-def _check_unpacked(archive: zipfile.ZipFile) -> None:
-    """Calamine lays out a sheet's whole rectangle, so one far cell could take all the memory."""
-    check_bytes(sum(member.file_size for member in archive.infolist()))
-    for name in archive.namelist():
-        if "worksheets/" in name and name.endswith(".xml"):
-            rows, overlap = 0, b""
-            columns: set[bytes] = set()
-            with archive.open(name) as sheet:
-                while block := sheet.read(2**22):
-                    cells, overlap = _FILLED_CELL.findall(overlap + block), block[-200:]
-                    if cells:
-                        columns.update(column for column, _ in cells)
-                        rows = max(rows, max(int(row) for _, row in cells))
-            check_shape(rows, max(map(_column_number, columns), default=0), MAX_SHEET_CELLS)
-
-
-def _column_number(letters: bytes) -> int:
-    return sum((letter - 64) * 26**power for power, letter in enumerate(reversed(letters)))
 
 
 def _sheet_name(wanted: str | int, names: list[str]) -> str:
