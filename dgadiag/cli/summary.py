@@ -5,13 +5,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from dgadiag.classical import METHODS
 from dgadiag.cli.console import say, show, show_table
 from dgadiag.execution.units import Key
 from dgadiag.experiments.results import Results
 from dgadiag.report import comparison
-from dgadiag.report.outputs import is_current, write_outputs
-from dgadiag.report.tables import csv_tables
+from dgadiag.report.outputs import current_tables, write_outputs
+from dgadiag.report.provenance import place_of
 from dgadiag.text import counted
 
 NAMED = 10  # Failed or missing units that a message names.
@@ -34,22 +33,27 @@ TRAIN_HEADINGS = {
     "auc": "AUC",
     "mse": "MSE",
 }
-FOOTNOTES = {
-    "*": "In-sample: developed on DGALab's rows, so this score flatters it.",
-    "†": "Developed on DGALab's rows: in-sample if these data hold any of them.",
-    "‡": "Tells only PD, discharge and thermal apart: judge it by the family column.",
+SENSITIVITY_HEADINGS = {
+    "parameter": "parameter",
+    "lowest": "from",
+    "highest": "to",
+    "n": "n",
+    "mean_at_low": "low half",
+    "mean_at_high": "high half",
+    "p_holm": "p (Holm)",
+    "conclusion": "conclusion",
 }
 
 
 def present(
     results: Results, folder: Path, stages: Collection[str], quiet: bool, rebuild: bool = False
 ) -> None:
-    tables = csv_tables(results)
-    if rebuild or not is_current(results, folder):
-        write_outputs(results, tables, folder)
+    tables = None if rebuild else current_tables(results, folder)
+    if tables is None:
+        for_people = rebuild or results.manifest["config"].get("report", True)
+        tables = write_outputs(results, folder, for_people)
     for dataset, about in results.datasets.items():
-        synthetic = " (synthetic data)" if "synthetic" in about["catalogue"] else ""
-        place = f"{dataset}{synthetic}, {about['protocol']}"
+        place = place_of(dataset, about)
         own = {path: table[table["dataset"] == dataset] for path, table in tables.items()}
         if "select" in stages and len(table := own.get("select/summary.csv", ())):
             view = _view(table, SELECT_HEADINGS)
@@ -59,7 +63,13 @@ def present(
             show_table(f"Models on test rows: {place}", _view(table, TRAIN_HEADINGS), percent)
         if "classical" in stages and len(table := own.get("classical/accuracy.csv", ())):
             _show_comparison(table, place)
-            _say_left_out(results, dataset, table)
+            for sentence in comparison.left_out(results, dataset, table):
+                say(sentence)
+        if "sensitivity" in stages and len(table := own.get("sensitivity/tests.csv", ())):
+            title = f"Mean fitness by the half of each parameter's values: {place}"
+            show_table(title, _view(table, SENSITIVITY_HEADINGS))
+        if len(table := own.get("tables/findings.csv", ())):
+            _show_findings(table[table["stage"].isin(stages)], place)
     for library, versions in results.mixed_versions.items():
         say(f"The units were made with different versions of {library}: {', '.join(versions)}.")
     if not quiet:
@@ -89,15 +99,11 @@ def _view(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
 
 
 def _show_comparison(table: pd.DataFrame, place: str) -> None:
-    classes = table.drop(columns=comparison.LEADING + comparison.TRAILING).dropna(axis=1, how="all")
-    marks = table["in_sample"].map({True: "*", False: ""})
-    marks = marks.mask((table["fitted_on"] != "") & ~table["in_sample"], "†")
-    coarse = [name for name, method in METHODS.items() if method.resolution == "family"]
-    marks = marks.mask(table["method"].isin(coarse), "‡")
+    methods, footnotes = comparison.marked(table)
     view = pd.DataFrame(
         {
-            "method": table["method"] + marks,
-            **{name: _percent(classes[name], 0) for name in classes},
+            "method": methods,
+            **{name: _percent(table[name], 0) for name in comparison.class_columns(table)},
             "overall": _percent(table["accuracy"], 1),
             "95% CI": _percent(table["accuracy_low"], 0)
             + "-"
@@ -108,16 +114,16 @@ def _show_comparison(table: pd.DataFrame, place: str) -> None:
         }
     )
     show_table(f"% correct of the same {table['n'].iloc[0]:,} rows: {place}", view)
-    for mark, meaning in FOOTNOTES.items():
-        if (marks == mark).any():
-            show(f"{mark} {meaning}")
+    for line in [*footnotes, ""] if footnotes else ():
+        show(line)
 
 
-def _say_left_out(results: Results, dataset: str, table: pd.DataFrame) -> None:
-    stages = "classical", "train"
-    methods = {key.label for key in results.units if key.stage in stages and key.dataset == dataset}
-    if left_out := sorted(methods - set(table["method"])):
-        say(f"Not compared, since their runs do not cover these rows: {', '.join(left_out)}.")
+def _show_findings(findings: pd.DataFrame, place: str) -> None:
+    if len(findings):
+        show(f"Findings: {place}", "bold")
+        for finding in findings.itertuples():
+            show(f"- {finding.topic}: {finding.verdict} {finding.detail}".rstrip())
+        show()
 
 
 def _percent(shares: pd.Series, decimals: int) -> pd.Series:

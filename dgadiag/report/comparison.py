@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from statistics import NormalDist
 
+import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
@@ -13,6 +14,40 @@ from dgadiag.experiments.results import Results
 Z = NormalDist().inv_cdf(0.975)
 LEADING = ["dataset", "method", "n", "correct", "accuracy", "balanced_accuracy", "coverage"]
 TRAILING = ["accuracy_low", "accuracy_high", "family_accuracy", "fitted_on", "in_sample"]
+RESERVED = [*LEADING, *TRAILING, "protocol"]
+SCORES = ["accuracy", "balanced_accuracy"]
+FOOTNOTES = {
+    "*": "In-sample: developed on DGALab's rows, so this score flatters it.",
+    "†": "Developed on DGALab's rows: in-sample if these data hold any of them.",
+    "‡": "Tells only PD, discharge and thermal apart: judge it by its family score.",
+}
+
+
+def runs(results: Results) -> pd.DataFrame:
+    """Each method's and model's scores in each run, for the paired tests."""
+    compared = {unit.key.dataset for unit in results.of("classical")}
+    return pd.DataFrame(
+        {"dataset": unit.key.dataset, "method": unit.key.label, "run": unit.key.run}
+        | {"accuracy": hits(unit).mean(), "balanced_accuracy": hits(unit, balanced=True).mean()}
+        for unit in results.of("classical") + results.of("train")
+        if unit.key.dataset in compared
+    )
+
+
+def hits(unit: Unit, balanced: bool = False) -> np.ndarray:
+    """1 for each test row that is right. Balanced, weighted so that classes count alike."""
+    truth, names_zones = unit.result["truth"], unit.key.stage == "classical"
+    right = np.array(
+        [
+            answer == actual or (names_zones and class_of(answer) == actual)
+            for actual, answer in zip(truth, unit.result["predicted"], strict=True)
+        ],
+        dtype=float,
+    )
+    if not balanced:
+        return right
+    _, of_row, sizes = np.unique(truth, return_inverse=True, return_counts=True)
+    return right * len(truth) / (len(sizes) * sizes[of_row])
 
 
 def accuracy(results: Results) -> pd.DataFrame:
@@ -24,7 +59,7 @@ def accuracy(results: Results) -> pd.DataFrame:
         # Rows of one transformer are not independent, so the interval counts groups.
         low, high = wilson(share, len(rows) * about["groups"] / about["rows"])
         leading = len(rows), rows["correct"].sum(), share, by_class.mean(), rows["answered"].mean()
-        trailing = low, high, rows["family"].mean(), *_provenance(method, about)
+        trailing = low, high, rows["family"].mean(), *provenance(method, about)
         lines.append(
             dict(zip(LEADING + TRAILING, (dataset, method, *leading, *trailing), strict=True))
             | {_heading(name): by_class.get(name) for name in about["classes"]}
@@ -37,16 +72,34 @@ def accuracy(results: Results) -> pd.DataFrame:
 def families(results: Results) -> pd.DataFrame:
     """Accuracy when only the family counts: N, PD, discharge or thermal."""
     return pd.DataFrame(
-        {
-            "dataset": dataset,
-            "method": method,
-            "family": name,
-            "n": len(hits),
-            "accuracy": hits.mean(),
-        }
+        {"dataset": dataset, "method": method, "family": name}
+        | {"n": len(right), "accuracy": right.mean()}
         for dataset, method, rows in _row_scores(results)
-        for name, hits in rows.groupby(rows["truth"].map(family_of))["family"]
+        for name, right in rows.groupby(rows["truth"].map(family_of))["family"]
     )
+
+
+def class_columns(table: pd.DataFrame) -> list[str]:
+    """The classes of which one data set's `accuracy` table has rows."""
+    return [name for name in table if name not in RESERVED and table[name].notna().any()]
+
+
+def marked(table: pd.DataFrame) -> tuple[pd.Series, list[str]]:
+    """The methods of an `accuracy` table with their footnote marks, and those footnotes."""
+    marks = table["in_sample"].map({True: "*", False: ""})
+    marks = marks.mask((table["fitted_on"] != "") & ~table["in_sample"], "†")
+    coarse = [name for name, method in METHODS.items() if method.resolution == "family"]
+    marks = marks.mask(table["method"].isin(coarse), "‡")
+    notes = [f"{mark} {meaning}" for mark, meaning in FOOTNOTES.items() if (marks == mark).any()]
+    return table["method"] + marks, notes
+
+
+def left_out(results: Results, dataset: str, table: pd.DataFrame) -> list[str]:
+    """A sentence on the methods that one data set's `accuracy` table lacks, if any."""
+    stages = "classical", "train"
+    methods = {key.label for key in results.units if key.stage in stages and key.dataset == dataset}
+    names = ", ".join(sorted(methods - set(table["method"])))
+    return [f"Not compared, since their runs do not cover these rows: {names}."] if names else []
 
 
 def wilson(share: float, n: float) -> tuple[float, float]:
@@ -79,7 +132,7 @@ def _scored(units: list[Unit]) -> pd.DataFrame:
     family = truth.astype("category").map(family_of).astype(object)
     return (
         tests.assign(
-            correct=answer.map(lambda zone: class_of(zone) or zone).astype(object) == truth,
+            correct=np.concatenate([hits(unit) for unit in units]),
             answered=~answer.map(abstains).astype(bool),
             family=(answer.map(family_of).astype(object) == family)
             .astype(float)
@@ -90,7 +143,7 @@ def _scored(units: list[Unit]) -> pd.DataFrame:
     )
 
 
-def _provenance(method: str, about: Json) -> tuple[str, bool]:
+def provenance(method: str, about: Json) -> tuple[str, bool]:
     """The data that a fixed rule was developed on, and whether these rows are known to be it."""
     fitted_on = METHODS[method].fitted_on if method in METHODS else None
     if fitted_on is None:
@@ -99,4 +152,4 @@ def _provenance(method: str, about: Json) -> tuple[str, bool]:
 
 
 def _heading(name: str) -> str:
-    return f"class {name}" if name in LEADING + TRAILING else name
+    return f"class {name}" if name in RESERVED else name

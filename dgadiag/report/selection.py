@@ -5,6 +5,13 @@ import pandas as pd
 from dgadiag.experiments.results import Results
 
 METHOD = ["dataset", "method"]
+SCORES = ["fitness", "error", "test_error"]
+
+
+def scores_of(results: Results) -> list[str]:
+    """With any that the units hold under `scores`."""
+    more = (name for unit in results.of("select") for name in unit.result.get("scores", ()))
+    return list(dict.fromkeys([*SCORES, *more]))
 
 
 def runs(results: Results) -> pd.DataFrame:
@@ -13,10 +20,11 @@ def runs(results: Results) -> pd.DataFrame:
             "dataset": unit.key.dataset,
             "method": unit.key.label,
             "run": unit.key.run,
-            **{name: unit.result[name] for name in ("fitness", "error", "test_error")},
+            **{name: unit.result[name] for name in SCORES},
             "n_selected": len(unit.result["features"]),
             "features": ";".join(unit.result["features"]),
             **{name: unit.result[name] for name in ("evaluations", "requests", "failures")},
+            **unit.result.get("scores", {}),
         }
         for unit in results.of("select")
     )
@@ -45,6 +53,7 @@ def summary(results: Results) -> pd.DataFrame:
         evaluations=("evaluations", "mean"),
         requests=("requests", "mean"),
         gap_to_optimum=("gap", "mean"),
+        **{name: (name, "mean") for name in scores_of(results) if name not in SCORES},
     )
     return found.reset_index()
 

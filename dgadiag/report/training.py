@@ -8,17 +8,21 @@ import pandas as pd
 from dgadiag.execution.units import Json, Unit
 from dgadiag.experiments.results import Results
 
-SCORES = ["accuracy", "balanced_accuracy", "macro_f1", "auc", "mse"]
+
+def scores_of(results: Results) -> list[str]:
+    names = (name for unit in results.of("train") for name in unit.result["scores"])
+    return list(dict.fromkeys(names))
 
 
 def runs(results: Results) -> pd.DataFrame:
     rows = [_named(unit) | unit.result["scores"] for unit in results.of("train")]
-    return pd.DataFrame(rows).astype(dict.fromkeys(SCORES, float))
+    return pd.DataFrame(rows).astype(dict.fromkeys(scores_of(results), float))
 
 
 def summary(results: Results) -> pd.DataFrame:
     by_method = runs(results).groupby(["dataset", "method"], sort=False)
-    means, spreads = by_method[SCORES].mean(), by_method[SCORES].std().add_prefix("std_")
+    scores = by_method[scores_of(results)]
+    means, spreads = scores.mean(), scores.std().add_prefix("std_")
     return pd.concat([by_method.size().rename("n"), means, spreads], axis="columns").reset_index()
 
 
@@ -50,6 +54,19 @@ def tuning(results: Results) -> pd.DataFrame:
         for unit in results.of("train")
         if (search := unit.result.get("tuning"))
     )
+
+
+def attention(results: Results) -> pd.DataFrame:
+    """Each step's mean attention weight, over the `n` runs of a method that had that step."""
+    weights = pd.DataFrame(
+        _named(unit) | {"step": step, "weight": weight}
+        for unit in results.of("train")
+        for step, weight in unit.result.get("attention", {}).items()
+    )
+    if weights.empty:
+        return weights
+    by_step = weights.groupby(["dataset", "method", "step"], sort=False)["weight"]
+    return by_step.agg(n="size", weight="mean", std="std").reset_index()
 
 
 def _named(unit: Unit) -> Json:

@@ -1,0 +1,133 @@
+"""The statistical tables, laid out for people."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from dgadiag.report.publication.stage_tables import kind_of
+from dgadiag.report.publication.table import Column, Table, columns_of
+from dgadiag.report.scope import Scope, n_of
+from dgadiag.report.scores import ON_TRAINING_ROWS, name_of
+from dgadiag.report.statistics.groups import PERCENTILES
+from dgadiag.report.studies import Study
+
+SHARED_ROWS = "Runs share rows, which this test ignores, so its p-values are too small."
+SPREAD = ["mean", "std", "sem", "geometric_mean", "harmonic_mean", "quadratic_mean"]
+
+
+def statistical_tables(scope: Scope, stage: str) -> Iterator[Table]:
+    studies = scope.of(stage)
+    if len(tests := scope.table(f"{stage}/anova")):
+        note = f"Over all n values. {SHARED_ROWS}"
+        columns = [_scores(tests), *anova_columns(tests)]
+        yield Table(f"{stage}-anova", "One-way ANOVA between methods", columns, note)
+        yield from _friedman(scope, stage)
+    for study in studies:
+        yield from _description(scope.table(f"{stage}/description", study.score), study)
+    for study in studies:
+        if len(tests := scope.table(f"{stage}/tests", study.score)):
+            yield from _pairs(tests, study)
+
+
+def anova_columns(table: pd.DataFrame) -> list[Column]:
+    return columns_of(
+        table,
+        n="count",
+        ss_between=("SS between", "wide"),
+        df_between=("df", "count"),
+        ms_between=("MS", "wide"),
+        ss_within=("SS within", "wide"),
+        df_within=("df", "count"),
+        ms_within=("MS", "wide"),
+        f=("F", "wide"),
+        p="p",
+        eta_squared=("eta squared", "number"),
+        note="text",
+    )
+
+
+def verdict_columns(table: pd.DataFrame) -> list[Column]:
+    return columns_of(table, t="wide", p="p", p_holm=("Holm", "p"), conclusion="text", note="text")
+
+
+def _scores(table: pd.DataFrame) -> Column:
+    return Column("score", table["score"].map(name_of), "text")
+
+
+def _friedman(scope: Scope, stage: str) -> Iterator[Table]:
+    table, noun = scope.table(f"{stage}/friedman"), scope.of(stage)[0].design.noun
+    columns = columns_of(
+        table,
+        n="count",
+        chi_squared="number",
+        df="count",
+        p="p",
+        kendall_w=("Kendall's W", "number"),
+        critical_difference="number",
+        note="text",
+    )
+    note = f"On the n {noun}s that every method has, with Nemenyi's critical difference. "
+    yield Table(
+        f"{stage}-friedman", "Friedman test", [_scores(table), *columns], note + SHARED_ROWS
+    )
+    if len(ranks := scope.table(f"{stage}/ranks")):
+        wide = ranks.pivot(index="method", columns="score", values="mean_rank")
+        wide = wide.loc[ranks["method"].unique(), ranks["score"].unique()]
+        columns = [Column("method", wide.index, "text")]
+        columns += [Column(name_of(score), wide[score]) for score in wide]
+        note = f"Rank 1 is the best; {n_of(ranks['n'], noun)}."
+        yield Table(f"{stage}-friedman", "Mean ranks", columns, note)
+
+
+def _description(table: pd.DataFrame, study: Study) -> Iterator[Table]:
+    name, score, kind = f"{study.stage}-description", name_of(study.score), kind_of(study.score)
+    leading, note = columns_of(table, method="text", n="count"), f"Over n {study.design.noun}s."
+    columns = columns_of(table, **dict.fromkeys([*PERCENTILES, "range"], kind))
+    yield Table(name, f"Percentiles of {score}", leading + columns, note)
+    columns = columns_of(table, **dict.fromkeys(SPREAD, kind)) + columns_of(
+        table,
+        cv=("CV", "percent"),
+        geometric_std="number",
+        skewness="number",
+        kurtosis="number",
+        sum="number",
+        note="text",
+    )
+    yield Table(name, f"Moments of {score}", leading + columns, note)
+
+
+def _pairs(table: pd.DataFrame, study: Study) -> Iterator[Table]:
+    score, kind, noun = name_of(study.score), kind_of(study.score), study.design.noun
+    leading = columns_of(table, method="text", other="text", n="count")
+    columns = columns_of(table, difference=kind, low=kind, high=kind) + verdict_columns(table)
+    note = (
+        f"The method less the other, on the n {noun}s that both have. Low and high bound the 95% "
+        "interval of one pair; Holm corrects p for all pairs, and gives the conclusion."
+    )
+    yield Table(
+        f"{study.stage}-tests", f"{_test_name(study)} of {score}", leading + columns, note, 2
+    )
+    columns = columns_of(
+        table,
+        wilcoxon=("W+", "wide"),
+        wilcoxon_p=("p", "p"),
+        wilcoxon_p_holm=("Holm", "p"),
+        rank_biserial=("r", "number"),
+        rank_sum=("U", "wide"),
+        rank_sum_p=("p", "p"),
+        rank_sum_p_holm=("Holm", "p"),
+        cliffs_delta=("delta", "number"),
+        nemenyi_p=("Nemenyi p", "p"),
+    )
+    note = (
+        f"On the n {noun}s that both have. W+: Wilcoxon's signed ranks, with the rank-biserial r. "
+        "U: the rank-sum test, with Cliff's delta. Runs share rows, which these tests ignore, so "
+        "their p-values are too small."
+    )
+    yield Table(f"{study.stage}-wilcoxon", f"Rank tests of {score}", leading + columns, note, 2)
+
+
+def _test_name(study: Study) -> str:
+    if study.design.fixed_rows is None:
+        return "Corrected resampled t-tests"
+    return f"Paired t-tests over seeds{' and test rows' * (study.score not in ON_TRAINING_ROWS)}"

@@ -1,0 +1,33 @@
+"""What scores are called, and which way they point. A score that is not listed is a rate."""
+
+NAMES = {"macro_f1": "macro F1", "auc": "AUC", "mse": "MSE", "error": "inner error"}
+NOT_RATES = {"fitness", "auc", "mse", "seconds"}
+SMALLER_IS_BETTER = {"fitness", "error", "test_error", "mse", "seconds"}
+ON_TRAINING_ROWS = {"fitness", "error", "seconds"}
+# The scores that the findings speak of, by stage. The tables hold every score.
+HEADLINE = {
+    "select": ("fitness", "test_error"),
+    "train": ("accuracy", "balanced_accuracy", "mse"),
+    "classical": ("accuracy",),
+}
+
+
+def name_of(score: str) -> str:
+    return NAMES.get(score, score.replace("_", " "))
+
+
+def is_rate(score: str) -> bool:
+    return score not in NOT_RATES
+
+
+def sign_of(score: str) -> int:
+    """Multiplied by this, a larger score is a better one."""
+    return -1 if score in SMALLER_IS_BETTER else 1
+
+
+def written(score: str, value: float) -> str:
+    return f"{value:.1%}" if is_rate(score) else f"{value:.4g}"
+
+
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]

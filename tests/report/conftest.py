@@ -1,0 +1,112 @@
+"""Results made up in memory, in the form that the stages store them."""
+
+import numpy as np
+import pytest
+
+from dgadiag.execution.units import Key, Unit
+from dgadiag.experiments.results import Results, planned_entries
+
+KFOLD = {"kind": "kfold", "folds": 5}
+CLASSES = ["PD", "D1", "D2", "T1", "T2", "T3"]
+
+
+class Invented:
+    def __init__(self, split=KFOLD, name="lab", classes=CLASSES, features=8, rows=120, **about):
+        self.name, self.split, self.classes, self.units = name, split, classes, {}
+        self.rng = np.random.default_rng(0)
+        self.truth = np.resize(classes, rows)
+        self.about = {
+            "hash": "0" * 64,
+            "rows": rows,
+            "groups": rows,
+            "classes": {name: int((self.truth == name).sum()) for name in classes},
+            "features": [f"x{k}" for k in range(features)],
+            "sources": ["one.csv"],
+            **{key: [] for key in ("dropped", "notes", "credits", "catalogue")},
+            "protocol": "the protocol",
+        } | about
+
+    def add(self, key, result, seconds=1.0):
+        settings = {"split": self.split, "sensitivity.objective": "selection"}
+        self.units[key] = Unit(key, settings, result, seconds, {"numpy": "2"})
+
+    def select(self, method, fitness, test_error=None):
+        errors = fitness if test_error is None else test_error
+        for run, (value, error) in enumerate(zip(fitness, errors, strict=True), start=1):
+            result = {"fitness": value, "error": value, "test_error": error, **search(value)}
+            chosen = [name for name in self.about["features"] if self.rng.random() < 0.5]
+            self.add(Key.of(self.name, "select", method, run), result | {"features": chosen})
+        return self
+
+    def answers(self, stage, method, run, rows, right, **scores):
+        truth = self.truth[rows]
+        codes = np.array([self.classes.index(name) for name in truth])
+        guesses = np.where(right, codes, (codes + 1) % len(self.classes))
+        likelihoods = self.rng.dirichlet(np.ones(len(self.classes)), len(rows)) * 0.8
+        likelihoods[np.arange(len(rows)), guesses] += 0.2
+        mse = np.mean((likelihoods - np.eye(len(self.classes))[codes]) ** 2)
+        balanced = np.mean([np.mean(right[truth == name]) for name in set(truth)])
+        result = {
+            "rows": list(map(int, rows)),
+            "truth": truth.tolist(),
+            "predicted": [self.classes[k] for k in guesses],
+            "probabilities": likelihoods.tolist(),
+            "scores": {"accuracy": np.mean(right), "balanced_accuracy": balanced, "mse": mse},
+        }
+        result["scores"] |= {"auc": None, **scores}
+        if "+" in method:
+            result |= {"tuning": search(mse), "parameters": {}, "attention": {"h2": 0.4, "co": 1}}
+        self.add(Key.of(self.name, stage, method, run), result)
+
+    def everything(self, methods, runs, seconds=1.0):
+        folds = np.array_split(np.arange(len(self.truth)), min(runs, 5))
+        for method in methods:
+            self.select(method, self.rng.uniform(0.1, 0.2, runs))
+            for run in range(1, runs + 1):
+                rows = folds[(run - 1) % 5]
+                right = self.rng.random(len(rows)) < 0.8
+                self.answers("train", f"{method}+lstm", run, rows, right, recall=right.mean())
+                a, b = self.rng.random(2)
+                twins = {"sphere": {"centred": a / 1e6, "shifted": b}}
+                twins["mask"] = {"planted": a, "complement": b}
+                self.add(Key.of(self.name, "bias", method, run), twins)
+        for run in range(1, runs + 1):
+            rows = folds[(run - 1) % 5]
+            self.answers("classical", "keygas", run, rows, self.rng.random(len(rows)) < 0.5)
+            for value in 1, 2, 3, 4:
+                self.varied("c", value, run, self.rng.random(), seconds * (value + run))
+        return self
+
+    def varied(self, parameter, value, run, fitness, seconds=1.0):
+        key = Key(self.name, "sensitivity", "gsdto", f"{parameter}={value}", run)
+        self.add(key, {"parameter": parameter, "value": value, **search(fitness)}, seconds)
+
+    def results(self, *others, failed=(), missing=()):
+        parts = self, *others
+        units = {key: unit for part in parts for key, unit in part.units.items()}
+        manifest = {
+            "name": "invented",
+            "stages": ["select"],
+            "versions": {"numpy": "2"},
+            "config": {"seed": 0, "select": {}},
+            "datasets": {part.name: part.about for part in parts},
+            "planned": planned_entries(units),
+        }
+        kept = {key: unit for key, unit in units.items() if key not in (*failed, *missing)}
+        return Results(manifest, kept, dict.fromkeys(failed, "it <b>broke</b>"))
+
+
+def search(fitness):
+    history = [[1, fitness + 0.1], [20, fitness]]
+    return {
+        "fitness": fitness,
+        "requests": 50,
+        "evaluations": 40,
+        "failures": 0,
+        "history": history,
+    }
+
+
+@pytest.fixture(scope="session")
+def invented():
+    return Invented

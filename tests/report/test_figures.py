@@ -1,0 +1,83 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.transforms import Bbox
+from pytest import approx
+from sklearn.metrics import roc_auc_score
+
+from dgadiag.report import figures
+from dgadiag.report.figures.canvas import looks_of
+from dgadiag.report.figures.curves import FALSE_RATES, best_so_far, macro_roc
+from dgadiag.report.figures.spread import cliques
+from dgadiag.report.scope import scopes_of
+from dgadiag.report.tables import analyse
+
+MANY = ["my_laboratory.searching:HillClimbWithRestarts", r"_a_b%$\x$", *"abcdefghijklm"]
+LONG = "A long credit, with CAPITALS, that the data's makers ask for. " * 4
+
+
+def scope_of(lab):
+    return scopes_of(analyse(lab.results()))[0]
+
+
+def shown_texts(figure):
+    yield from figure.texts
+    for axes in figure.axes:
+        for axis in axes.xaxis, axes.yaxis:
+            low, high = sorted(axis.get_view_interval())
+            ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
+            yield from (label for at, label in ticks if low <= at <= high)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("methods", "runs", "shape", "count"),
+    [
+        (MANY, 5, {"credits": [LONG]}, 17),
+        (["ga", "pso"], 3, {"classes": [f"subject {k}" for k in range(40)], "features": 10**4}, 17),
+        (["ga"], 1, {"classes": ["yes", "no"]}, 15),
+    ],
+)
+def test_no_text_overlaps_or_leaves_its_figure(invented, methods, runs, shape, count):
+    scope = scope_of(invented(**shape).everything(methods, runs))
+    with figures.styled():
+        drawn = [each for group in figures.DRAWINGS.values() for d in group for each in d(scope)]
+        assert len(drawn) == count
+        for name, canvas in drawn:
+            figure = canvas.figure
+            renderer = FigureCanvasAgg(figure).get_renderer()
+            texts = list(shown_texts(figure))
+            boxes = np.array([text.get_window_extent(renderer).extents for text in texts])
+            assert (boxes[:, :2] >= 0).all() and (boxes[:, 2:] <= figure.bbox.max).all(), name
+            starts, ends = boxes[:, :2] + 0.75, boxes[:, 2:] - 0.75  # Boxes are taller than ink.
+            meet = (starts[:, None] < ends).all(2) & (ends[:, None] > starts).all(2)
+            assert not [(name, texts[a], texts[b]) for a, b in np.argwhere(np.triu(meet, 1))]
+            for a, b in combinations(figure.axes, 2):
+                assert not Bbox.overlaps(a.bbox, b.bbox), name
+
+
+def test_methods_look_different_and_keep_their_look(invented):
+    looks = looks_of(scope_of(invented().everything(MANY, 1)))
+    assert len({(looks[m].color, looks[m].linestyle) for m in MANY}) == 15
+    assert all(looks[method] == looks[f"{method}+lstm"] for method in MANY)
+
+
+def test_the_area_under_the_drawn_roc_is_the_auc_of_the_classes_present(invented):
+    lab, rows = invented(), np.flatnonzero(np.arange(120) % 6 < 4)
+    lab.answers("train", "rf", 1, rows, rows % 5 > 0)
+    (unit,) = lab.units.values()
+    unit.result["probabilities"] = likelihoods = np.round(unit.result["probabilities"], 1)
+    present = lab.truth[rows, None] == np.array(lab.classes[:4])
+    area = np.trapezoid(macro_roc(unit, lab.classes), FALSE_RATES)
+    assert area == approx(roc_auc_score(present, likelihoods[:, :4]), abs=0.002)
+
+
+def test_a_history_becomes_a_staircase():
+    curve = best_so_far({"history": [[2, 0.5], [4, 0.1]]}, np.arange(1, 6))
+    assert curve == approx([np.nan, 0.5, 0.5, 0.1, 0.1], nan_ok=True)
+
+
+def test_only_the_longest_cliques_get_a_bar():
+    assert cliques(np.array([1, 1.5, 2, 2.8, 5]), 1.0) == [(0, 2), (2, 3)]

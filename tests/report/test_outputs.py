@@ -1,0 +1,144 @@
+import html
+import re
+import shutil
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from python_calamine import CalamineWorkbook
+
+from dgadiag.execution.units import Key
+from dgadiag.report import figures
+from dgadiag.report.outputs import current_tables, write_outputs
+from dgadiag.report.publication.markup import markdown
+from dgadiag.report.publication.table import Column, Table
+
+ODD = ["a_b%", "[x]\\{&#$~^", "=1+<i>1</i>|", "故障é--ß"]
+FAILED, MISSING = Key.of("lab", "select", ODD[0], 2), Key.of("lab", "select", ODD[1], 3)
+SMALL = ["--set", "runs=3", "--set", "classical.methods=duval1", "--jobs", "1"]
+
+
+def two_sets(invented, seconds=1.0):
+    public = invented(credits=["Thanks to the makers."]).everything(ODD, 4, seconds)
+    made_up = invented(name="../5% $x", catalogue=["synthetic"]).select("ga", [0.1, 0.2, 0.3])
+    return public.results(made_up, failed=[FAILED], missing=[MISSING])
+
+
+def written(results, folder):
+    """With one figure for each section, which keeps this quick; test_figures draws them all."""
+    with pytest.MonkeyPatch.context() as patch:
+        few = {"select": figures.DRAWINGS["select"][:1], "time": figures.DRAWINGS["time"]}
+        patch.setattr(figures, "DRAWINGS", dict.fromkeys(figures.DRAWINGS, ()) | few)
+        write_outputs(results, folder)
+    return folder
+
+
+def contents(folder):
+    files = (path for path in folder.rglob("[!.]*") if path.is_file())
+    return {path.relative_to(folder).as_posix(): path.read_bytes() for path in files}
+
+
+@pytest.fixture(scope="module")
+def folder(invented, tmp_path_factory):
+    return written(two_sets(invented), tmp_path_factory.mktemp("results"))
+
+
+def test_only_files_named_for_time_depend_on_it(invented, folder, tmp_path):
+    first, second = contents(folder), contents(written(two_sets(invented, seconds=7.0), tmp_path))
+    assert first.keys() == second.keys()
+    differing = {name for name in first if first[name] != second[name]}
+    assert {"timings.csv", "sensitivity/time.csv", "tables/time.xlsx"} <= differing
+    assert all("time" in name or name == "timings.csv" for name in differing)
+
+
+def test_every_table_names_its_protocol_and_its_data(folder):
+    for subfolder, word in ("1-lab", "Thanks to the makers."), ("2-5-x", "synthetic data"):
+        paths = list((folder / "tables" / subfolder).iterdir())
+        assert {path.suffix for path in paths} == {".md", ".tex"}
+        for text in (path.read_text(encoding="utf-8") for path in paths):
+            assert word in text and "the protocol" in text and re.search(r"\bn\b", text)
+            assert not re.search(r"\b(nan|inf|None)\b", text)
+    protocols = pd.read_csv(folder / "select/summary.csv")["protocol"].unique().tolist()
+    assert protocols == ["the protocol", "the protocol, on synthetic data"]
+
+
+def test_the_page_is_whole_and_names_stay_text(folder):
+    page = (folder / "report.html").read_text(encoding="utf-8")
+    assert "<i>" not in page and "<b>broke" not in page
+    assert all(source.startswith("data:") for source in re.findall('src="([^"]*)', page))
+    headings, text = re.findall("<h2[^>]*>([^<]*)", page), html.unescape(page)
+    assert (headings[0], headings[-1]) == ("Findings", "To repeat this run")
+    assert f"{FAILED}: failed: it <b>broke</b>" in text and f"{MISSING}: missing" in text
+    assert "../5% $x is synthetic data" in text
+
+
+def test_the_workbook_holds_text_and_unrounded_numbers(folder):
+    book = CalamineWorkbook.from_path(folder / "tables/tables.xlsx")
+    _, _, source, headings, *rows = book.get_sheet_by_name("1 train-summary").to_python()
+    assert "Thanks to the makers." in source[0]
+    assert [row[0] for row in rows] == [f"{name}+lstm" for name in ODD]
+    recall = pd.read_csv(folder / "train/summary.csv")["recall"] * 100
+    assert [row[headings.index("recall %")] for row in rows] == pytest.approx(recall.tolist())
+
+
+def test_markdown_of_a_worked_example():
+    columns = [
+        Column("method", ["a|b*", "c"], "text"),
+        Column("gain", [0.1234, -0.00001], "percent"),
+        Column("MSE", [0.031234, None]),
+        Column("p", [0.00001, 0.5], "p"),
+        Column("note", ["", ""], "text"),
+    ]
+    assert markdown([Table("t", "Title", columns, "n = 2.")], "Data.").splitlines()[2:6] == [
+        "| method | gain % | MSE | p |",
+        "| :-- | --: | --: | --: |",
+        r"| a\|b\* | 12.3 | 0.03123 | \<0.0001 |",
+        "| c | 0.0 |  | 0.5000 |",
+    ]
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex, with booktabs")
+@pytest.mark.parametrize("document", ["tables.tex", "time.tex"])
+def test_the_latex_compiles_and_fits_the_page(folder, tmp_path, document):
+    command = ["pdflatex", "-interaction=nonstopmode", f"-output-directory={tmp_path}", document]
+    done = subprocess.run(command, cwd=folder / "tables", capture_output=True)
+    log = done.stdout.decode(errors="replace")
+    assert done.returncode == 0, log[-2000:]
+    assert "Overfull" not in log and "too large" not in log
+
+
+def test_outdated_files_go_and_a_users_own_stay(invented, folder, tmp_path):
+    copy = shutil.copytree(folder, tmp_path / "copy")
+    (copy / "figures/mine.png").write_text("mine")
+    assert current_tables(two_sets(invented), copy)["select/summary.csv"]["n"].tolist()[:2] == [
+        3,
+        3,
+    ]
+    results = invented().select("ga", [0.1]).results()
+    assert current_tables(results, copy) is None
+    write_outputs(results, copy, for_people=False)
+    assert {name for name in contents(copy) if not name.endswith(".csv")} == {"figures/mine.png"}
+    (copy / "select/runs.csv").unlink()
+    assert current_tables(results, copy) is None
+
+
+def test_report_false_then_report_then_the_pages_own_recipe(dgadiag, tmp_path):
+    command = ["compare-classical", "quick", *SMALL, "--set", "report=false", "--out", "out"]
+    printed = dgadiag(*command).stdout
+    assert "duval1 is better than majority." in printed
+    assert not (tmp_path / "out/report.html").exists()
+    dgadiag("report", "out")
+    assert (tmp_path / "out/figures/classical-accuracy.pdf").read_bytes().startswith(b"%PDF")
+
+    again = [sys.executable, "-X", "importtime", "-m", "dgadiag", *command]
+    done = subprocess.run(again, cwd=tmp_path, capture_output=True, text=True, check=True)
+    assert done.stdout == printed
+    assert not re.search(r"matplotlib|report\.inference|tensorflow", done.stderr)
+
+    page = html.unescape((tmp_path / "out/report.html").read_text(encoding="utf-8"))
+    line, config = re.findall("<pre[^>]*>(.*?)</pre>", page, re.DOTALL)
+    (tmp_path / "quick.yaml").write_text(config)
+    dgadiag(*line.split()[1:], "--out", "again", "--jobs", "1")
+    table = "classical/tests.csv"
+    assert (tmp_path / "again" / table).read_bytes() == (tmp_path / "out" / table).read_bytes()

@@ -1,0 +1,143 @@
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from pytest import approx
+from scipy import stats
+
+from dgadiag.report.statistics import differences, groups, pairs
+
+MATRIX = np.random.default_rng(0).normal([0.8, 0.82, 0.85, 0.8], 0.04, (20, 4))
+A, B = MATRIX[:, 0], MATRIX[:, 1]
+coarse = st.lists(st.integers(-4, 4), min_size=3, max_size=9).map(lambda x: np.array(x, float))
+
+
+def test_the_corrected_t_test_on_a_worked_example():
+    # Mean 0.03, variance 0.00025, so t = 0.03 / sqrt(0.00025 * (1/5 + 1/4)) = sqrt(8).
+    test = pairs.t_test(np.array([0.01, 0.02, 0.03, 0.04, 0.05]), overlap=1 / 4)
+    assert (test.t, test.df, test.p) == approx((8**0.5, 4, 0.047421), rel=1e-4)
+    assert (test.low, test.high) == approx((0.03 - 0.029449, 0.03 + 0.029449), abs=1e-6)
+
+
+def test_without_overlap_it_is_scipys_paired_test():
+    test, oracle = pairs.t_test(A - B), stats.ttest_rel(A, B)
+    assert (test.t, test.p, test.low, test.high) == approx((*oracle, *oracle.confidence_interval()))
+
+
+def test_seeds_and_rows_combine_as_in_welchs_test():
+    rows = np.random.default_rng(1).normal(0, 0.3, 50)
+    test = pairs.t_test(A - B, rows=pairs.RowSpread(rows.var(ddof=1), 50))
+    oracle = stats.ttest_ind(A - B, rows - rows.mean(), equal_var=False)
+    assert (test.t, test.p, test.df) == approx((*oracle, oracle.df))
+
+
+def test_rounding_noise_is_not_variance():
+    gaps = differences(np.array([3, 20, 41]) / 77, np.array([2, 19, 40]) / 77)
+    assert pairs.t_test(gaps) == pairs.TTest(p=0.25, note=pairs.CONSTANT)
+    assert pairs.t_test(differences(A + 0.1 - 0.1, A)) == pairs.TTest(p=1, note=pairs.IDENTICAL)
+    assert pairs.t_test(gaps[:2]) == pairs.TTest(note="too few runs")
+
+
+@pytest.mark.parametrize("n", [5, 20, 50, 80])
+def test_signed_ranks_match_scipy(n):
+    gaps = np.random.default_rng(n).normal(0.3, 1, n)
+    test, oracle = pairs.signed_rank(gaps), stats.wilcoxon(gaps)
+    assert test.p == approx(oracle.pvalue)
+    assert test.statistic == stats.wilcoxon(gaps, alternative="greater").statistic
+
+
+@given(coarse)
+def test_signed_ranks_with_ties_match_a_list_of_all_signs(gaps):
+    ranks = stats.rankdata(abs(gaps[gaps != 0]))
+    sums = (np.arange(2 ** len(ranks))[:, None] >> np.arange(len(ranks)) & 1) @ ranks
+    test, middle = pairs.signed_rank(gaps), ranks.sum() / 2
+    assert test.p == approx(np.mean(abs(sums - middle) >= abs(test.statistic - middle)))
+    assert test.effect == approx(np.sign(gaps[gaps != 0]) @ ranks / (ranks.sum() or 1))
+
+
+@given(coarse, coarse)
+def test_cliffs_delta_counts_pairs(first, second):
+    test = pairs.rank_sum(first, second)
+    assert test.effect == approx(np.sign(first[:, None] - second).mean())
+    assert 0 < test.p <= 1
+
+
+def test_rank_sum_matches_scipy():
+    assert pairs.rank_sum(A, B)[:2] == approx(tuple(stats.mannwhitneyu(A, B)))
+
+
+def test_holm_on_a_worked_example():
+    adjusted = pairs.holm([0.01, 0.04, None, 0.03, 0.005, 0.9])
+    assert adjusted == approx([0.04, 0.09, np.nan, 0.09, 0.025, 0.9], nan_ok=True)
+
+
+def test_the_description_matches_scipy_and_pandas():
+    series, found = pd.Series(A), groups.describe(A)
+    expected = {
+        "n": 20,
+        **{name: series.quantile(q / 100) for name, q in groups.PERCENTILES.items()},
+        "range": A.max() - A.min(),
+        "mean": series.mean(),
+        "std": series.std(),
+        "sem": stats.sem(A),
+        "cv": stats.variation(A, ddof=1),
+        "geometric_mean": stats.gmean(A),
+        "geometric_std": stats.gstd(A),
+        "harmonic_mean": stats.hmean(A),
+        "quadratic_mean": stats.pmean(A, 2),
+        "skewness": series.skew(),
+        "kurtosis": series.kurt(),
+        "sum": series.sum(),
+        "note": "",
+    }
+    assert found == approx(expected)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize(
+    ("values", "note"),
+    [([0.1] * 7, "no variance"), ([0.3], "too few runs"), ([0, 1, 2, 2], "not all above 0")],
+)
+def test_a_description_says_what_it_cannot_give(values, note):
+    found = groups.describe(np.array(values, float))
+    assert found.pop("note") == note
+    assert all(value is None or np.isfinite(value) for value in found.values())
+
+
+def test_one_way_anova_matches_scipy_on_unequal_groups():
+    columns = [A, B[:12], MATRIX[:7, 2]]
+    found = groups.one_way_anova(columns)
+    assert (found.f, found.p) == approx(tuple(stats.f_oneway(*columns)))
+    assert found.ss_between + found.ss_within == approx(np.concatenate(columns).var() * 39)
+    assert groups.one_way_anova([np.full(3, 0.1), np.full(3, 0.7)]).note == "no variance"
+
+
+def test_blocked_anova_on_a_worked_example_and_as_a_paired_test():
+    # Column effects -1, 0, 1 give 6; the residuals are four of +-1.
+    found = groups.blocked_anova(np.array([[1.0, 0, 2], [9, 12, 12], [20, 21, 22]]))
+    assert found[:7] == approx((6, 2, 3, 4, 4, 1, 3))
+    assert groups.blocked_anova(MATRIX[:, :2]).p == approx(stats.ttest_rel(A, B).pvalue)
+
+
+def test_friedman_with_ties_matches_scipy():
+    tied = MATRIX.round(2)
+    found = groups.friedman(groups.ranks_within_rows(tied))
+    assert (found.chi_squared, found.p) == approx(tuple(stats.friedmanchisquare(*tied.T)))
+    assert found.kendall_w == approx(found.chi_squared / 60)
+    assert groups.friedman(groups.ranks_within_rows(np.ones((5, 3)))).p == 1
+
+
+@pytest.mark.parametrize("k", [2, 4, 15, 60])
+def test_nemenyi_matches_scipys_studentized_range(k):
+    error, gaps = (k * (k + 1) / (12 * 20)) ** 0.5, np.array([0, 0.1, 0.2, 0.4]) * k
+    oracle = stats.studentized_range(k, np.inf)
+    assert groups.nemenyi(gaps, 20, k) == approx(oracle.sf(gaps / error), abs=1e-7)
+    distance = groups.friedman(np.tile(np.arange(1.0, k + 1), (20, 1))).critical_difference
+    assert oracle.sf(distance / error) == approx(0.05, abs=1e-6)
+
+
+def test_regression_on_a_worked_example():
+    line = groups.regression(np.arange(1.0, 6), np.array([2.0, 4, 5, 4, 5]))
+    assert line[:4] == approx((0.6, 2.2, 0.6, 0.124027), rel=1e-5)
+    assert groups.regression(np.arange(3.0), np.full(3, 0.1)).note == "no variance"
