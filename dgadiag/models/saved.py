@@ -16,6 +16,7 @@ import pandas as pd
 
 from dgadiag.errors import InputError
 from dgadiag.files import replacing
+from dgadiag.models.calibration import Calibration
 
 if TYPE_CHECKING:
     from sklearn.pipeline import Pipeline
@@ -25,9 +26,18 @@ ABOUT, PIPELINE = "model.json", "pipeline.skops"
 LARGEST_BYTES = 2**31
 TRUSTED = {
     "dgadiag.data.scaling.Scaler",
+    "dgadiag.models.calibration.Calibration",
+    "dgadiag.models.dendritic.DendriticCellClassifier",
+    "dgadiag.models.ensemble.classifier.EnsembleClassifier",
+    "dgadiag.models.ensemble.familiar.Familiar",
+    "dgadiag.models.grouping.GroupingDCAClassifier",
     "dgadiag.models.lstm.classifier.LSTMClassifier",
     "dgadiag.models.lstm.sequence.Sequencer",
     "dgadiag.models.pipeline.Features",
+    "sklearn.calibration._CalibratedClassifier",
+    "sklearn.calibration._SigmoidCalibration",
+    "sklearn.calibration._TemperatureScaling",
+    "sklearn.ensemble._hist_gradient_boosting.predictor.TreePredictor",
     "sklearn.metrics._dist_metrics.ChebyshevDistance64",
     "sklearn.metrics._dist_metrics.EuclideanDistance64",
     "sklearn.metrics._dist_metrics.ManhattanDistance64",
@@ -55,14 +65,57 @@ class Model:
     def classes(self) -> list[str]:
         return self.about["classes"]
 
+    @property
+    def calibration(self) -> Calibration | None:
+        """A laboratory's, or else the one that the classifier made from its training rows."""
+        return self._laboratory_calibration or getattr(self.pipeline[-1], "calibration_", None)
+
+    @property
+    def calibrated_on(self) -> str:
+        if self._laboratory_calibration:
+            return self.about["calibrated_on"]
+        return self.about.get("data", {}).get("name", "its training data")
+
     def predict(self, samples: pd.DataFrame) -> np.ndarray:
+        if self._laboratory_calibration:
+            return np.array(self.classes)[self.predict_proba(samples).argmax(axis=1)]
         return self.pipeline.predict(self._checked(samples))
 
     def predict_proba(self, samples: pd.DataFrame) -> np.ndarray:
         """One column for each of `classes`."""
+        own, adapted = self.own_probabilities(samples), self._laboratory_calibration
+        return adapted.probabilities(own) if adapted else own
+
+    def predict_sets(self, samples: pd.DataFrame) -> np.ndarray:
+        """True for the `classes` in each row's 90% set."""
+        if not self.calibration:
+            raise InputError("The model has no calibration. `dgadiag calibrate` gives it one.")
+        return self.calibration.sets(self.predict_proba(samples))
+
+    def own_probabilities(self, samples: pd.DataFrame) -> np.ndarray:
+        """As the model was trained, before any laboratory's calibration."""
         from dgadiag.models.pipeline import probabilities
 
         return probabilities(self.pipeline, self._checked(samples), self.classes)
+
+    def unusual(self, samples: pd.DataFrame) -> np.ndarray | None:
+        """Which samples are unlike the training rows; None if the model keeps no such record."""
+        return self._familiar.unusual(self._inputs(samples)) if self._familiar else None
+
+    def seen(self, samples: pd.DataFrame) -> np.ndarray | None:
+        """Which samples are training rows; None if the model keeps no such record."""
+        return self._familiar.seen(self._inputs(samples)) if self._familiar else None
+
+    @property
+    def _laboratory_calibration(self) -> Calibration | None:
+        return Calibration(**self.about["calibration"]) if "calibration" in self.about else None
+
+    @property
+    def _familiar(self) -> Any:
+        return getattr(self.pipeline[-1], "familiar_", None)
+
+    def _inputs(self, samples: pd.DataFrame) -> np.ndarray:
+        return np.asarray(self.pipeline[:-1].transform(self._checked(samples)))
 
     def _checked(self, samples: pd.DataFrame) -> pd.DataFrame:
         if lacking := [
@@ -107,7 +160,7 @@ def load_model(path: str | os.PathLike[str], *, trusted: Collection[str] = ()) -
                 f"{path} holds types that dgadiag does not know. If you trust them, open it in "
                 f"Python with load_model(path, trusted={foreign})."
             )
-        return Model(skops.io.loads(pipeline, trusted=types), about)
+        return _working(Model(skops.io.loads(pipeline, trusted=types), about))
     except InputError:
         raise
     except OSError as error:
@@ -117,3 +170,9 @@ def load_model(path: str | os.PathLike[str], *, trusted: Collection[str] = ()) -
             f"{path} is damaged or is not a dgadiag model ({error}). `dgadiag report` on its "
             "results folder writes it again."
         ) from error
+
+
+def _working(model: Model) -> Model:
+    """Tries the model, so that a description which does not fit it fails now and not in use."""
+    model.predict_proba(pd.DataFrame(1.0, index=[0], columns=list(model.columns)))
+    return model

@@ -1,0 +1,14 @@
+# The most accurate model, saved for `dgadiag diagnose --model`. See docs/best-model.md.
+seed: 0
+runs: 20
+split: {kind: kfold, folds: 5}
+
+data:
+  source: dgalab-589                # Or your own labelled files; rows that they share count once.
+
+features: [gases, derived]
+
+train:
+  models: [ensemble, rf]            # The first is saved. The forest is there to compare with.
+  optimizers: [none]
+  features: all

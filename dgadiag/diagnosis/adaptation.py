@@ -1,0 +1,73 @@
+"""Adapts a model to a laboratory's own labelled samples."""
+
+from dataclasses import asdict, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.data.leaks import gas_keys
+from dgadiag.data.names import ID, KEY_GASES, LABEL
+from dgadiag.data.reading import Reading
+from dgadiag.data.splits import joined_groups
+from dgadiag.errors import InputError
+from dgadiag.models.calibration import Calibration
+from dgadiag.models.saved import Model
+from dgadiag.text import counted
+
+FEWEST_CASES = 20  # With fewer, the cutoff is the single worst case, or there is none.
+
+
+def adapted(model: Model, reading: Reading) -> tuple[Model, list[str]]:
+    """The model with a new calibration, and notes on the rows that were left out."""
+    rows, notes = _usable_rows(model, reading)
+    keys = [rows[ID]] if ID in rows else []
+    cases = joined_groups(gas_keys(rows), *keys) if len(rows) else np.array([])
+    if (count := len(np.unique(cases))) < FEWEST_CASES:
+        raise InputError(
+            f"{reading.name} has {counted(count, 'usable case')}, and calibration needs "
+            f"{FEWEST_CASES}. A transformer's samples are one case. {' '.join(notes)}".rstrip()
+        )
+    if not keys:
+        notes.append(
+            "The samples have no ids, so each is taken for a different transformer. "
+            "If a column names the transformers, give it as --column id=HEADER."
+        )
+    truth = pd.Index(model.classes).get_indexer(rows[LABEL])
+    calibration = Calibration.of(model.own_probabilities(rows), truth, cases, shift=True)
+    about = {"calibration": asdict(calibration), "calibrated_on": Path(reading.name).name}
+    return replace(model, about=model.about | about), notes
+
+
+def _usable_rows(model: Model, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
+    rows, columns = reading.table, list(model.columns)
+    if LABEL not in rows:
+        raise InputError(
+            f"{reading.name} has no label column, and calibration needs each sample's fault. "
+            "Name it with --column fault=HEADER."
+        )
+    if lacking := [name for name in columns if name not in rows.select_dtypes("number")]:
+        raise InputError(f"The model needs {', '.join(lacking)}, which {reading.name} lacks.")
+    reading.require_readable([*columns, LABEL])
+    if unknown := sorted(set(rows[LABEL].dropna()) - {*model.classes, "N"}):
+        raise InputError(
+            f"The model does not know the class {unknown[0]!r}; it has {', '.join(model.classes)}. "
+            "Say which is meant with --label TEXT=CLASS, or train a model on these samples."
+        )
+
+    complete = rows[[*columns, LABEL]].notna().all(axis=1)
+    seen = pd.Series(False, rows.index)
+    if complete.any() and (found := model.seen(rows[complete])) is not None:
+        seen[complete] = found
+    unusable = {
+        "with no label or a missing value": ~complete,
+        "with no gas": (rows[list(KEY_GASES)] == 0).all(axis=1),
+        "labelled normal, a class that the model lacks": ~rows[LABEL].isin(model.classes),
+        "that the model was trained on": seen,
+    }
+    notes, kept = [], pd.Series(True, rows.index)
+    for reason, left_out in unusable.items():
+        if count := (kept & left_out).sum():
+            notes.append(f"Left out {counted(count, 'sample')} {reason}.")
+        kept &= ~left_out
+    return rows[kept], notes

@@ -1,0 +1,5 @@
+"""Forests taught by real samples and by the published rules, which know when they are unsure."""
+
+from dgadiag.models.ensemble.classifier import EnsembleClassifier
+
+__all__ = ["EnsembleClassifier"]
