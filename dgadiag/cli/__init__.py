@@ -6,6 +6,7 @@ import sys
 import typer
 
 from dgadiag.cli import data, experiment, folders
+from dgadiag.cli.calibrate import calibrate
 from dgadiag.cli.console import say
 from dgadiag.cli.diagnose import diagnose
 from dgadiag.errors import InputError
@@ -22,6 +23,7 @@ app.command()(folders.status)
 app.command()(folders.report)
 app.command()(experiment.init)
 app.command()(diagnose)
+app.command()(calibrate)
 app.add_typer(data.app, name="data")
 
 

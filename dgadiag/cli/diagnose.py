@@ -98,6 +98,9 @@ def diagnose(
         _show_fleet(diagnosis, top)
     if file is not None:
         _say_remarks(diagnosis)
+    else:
+        for note in diagnosis.model_notes:
+            say(note)
     for path in paths:
         say(f"Wrote {path}")
     if len(diagnosis.problems):

@@ -33,6 +33,8 @@ def adapted(model: Model, reading: Reading) -> tuple[Model, list[str]]:
             "The samples have no ids, so each is taken for a different transformer. "
             "If a column names the transformers, give it as --column id=HEADER."
         )
+    if model.seen(rows) is None:
+        notes.append("This model keeps no record of its training rows. The file must hold none.")
     truth = pd.Index(model.classes).get_indexer(rows[LABEL])
     calibration = Calibration.of(model.own_probabilities(rows), truth, cases, shift=True)
     about = {"calibration": asdict(calibration), "calibrated_on": Path(reading.name).name}

@@ -12,6 +12,7 @@ from dgadiag.classical.verdict import MEASUREMENT_ERROR
 from dgadiag.data.names import KEY_GASES
 from dgadiag.diagnosis.findings import CLASSICAL, Diagnosis
 from dgadiag.diagnosis.fleet import STATUS_MEANINGS
+from dgadiag.diagnosis.opinion import model_sentences
 from dgadiag.diagnosis.reasons import FINDINGS
 
 AGES = ("age unknown", "under 10 years old", "10 to 30 years old", "over 30 years old")
@@ -37,6 +38,7 @@ def records(table: pd.DataFrame) -> list[Record]:
 def explanations(diagnosis: Diagnosis, positions: Sequence[int] | np.ndarray) -> list[Explanation]:
     screen = diagnosis.screen[np.asarray(positions)]
     checks = list(screen.checks())
+    answers = records(diagnosis.answers.iloc[positions]) or [{}] * len(positions)
     told = []
     for i, sample in enumerate(records(diagnosis.table.iloc[positions])):
         own = [c._replace(value=c.value[i], limit=c.limit[i]) for c in checks]
@@ -48,7 +50,7 @@ def explanations(diagnosis: Diagnosis, positions: Sequence[int] | np.ndarray) ->
         quiet = not any(check.gas in KEY_GASES for check in failed)
         ratio = "of 0.2 or less" if screen.sealed[i] else "above 0.2 or unknown"
         basis = f"Limits for O2/N2 {ratio}, {AGES[screen.age_column[i]]}."
-        paragraphs = _status(sample, failed, basis), _verdict(sample, failed)
+        paragraphs = _status(sample, failed, basis), _verdict(sample, failed, answers[i])
         told.append(Explanation(sample, by_gas, quiet, *paragraphs))
     return told
 
@@ -91,7 +93,7 @@ def _sentence(check: Check) -> str:
     return f"{check.gas.upper()} {finding} (Table {check.table})."
 
 
-def _verdict(sample: Record, failed: list[Check]) -> Paragraph:
+def _verdict(sample: Record, failed: list[Check], answer: Record) -> Paragraph:
     verdict, rival = sample["verdict"], sample["could_be"]
     if not verdict:
         return f"No verdict: {sample['problem']}", []
@@ -111,8 +113,7 @@ def _verdict(sample: Record, failed: list[Check]) -> Paragraph:
     )
     if sample["paper"]:
         points.append(f"CO2/CO: {ZONES[sample['paper']].meaning}.")
-    if sample.get("model_fault"):
-        points.append(f"The model says {sample['model_fault']}.")
+    points += model_sentences(answer)
     if sample["note"]:
         points.append(f"Note: {sample['note']}")
     return f"Verdict {verdict}: {ZONES[verdict].meaning}", points

@@ -1,8 +1,7 @@
 """The table that `dgadiag diagnose` writes: one row for each row read."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
@@ -17,18 +16,14 @@ from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.data.reading import Reading
 from dgadiag.data.reading.options import AGE
 from dgadiag.diagnosis.history import days_of, trends, units_of
+from dgadiag.diagnosis.opinion import model_columns, model_notes
 from dgadiag.diagnosis.reasons import listed, reasons
-from dgadiag.errors import InputError
+
+if TYPE_CHECKING:
+    from dgadiag.models.saved import Model
 
 CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
 INSUFFICIENT_GAS, NO_VALUE = "insufficient gas", "no value for "
-
-
-class Model(Protocol):
-    @property
-    def columns(self) -> Sequence[str]: ...
-
-    def predict(self, table: pd.DataFrame) -> np.ndarray: ...
 
 
 @dataclass(frozen=True)
@@ -38,6 +33,8 @@ class Diagnosis:
     screen: Screen
     units: np.ndarray  # each row's transformer, numbered from 0, or NO_UNIT
     days: np.ndarray
+    answers: pd.DataFrame  # the model's columns of `table`, apart from any of the user's
+    model_notes: list[str]
 
     @property
     def problems(self) -> pd.DataFrame:
@@ -45,7 +42,7 @@ class Diagnosis:
         return self.table[self.table["problem"].notna()]
 
 
-def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
+def diagnose(reading: Reading, model: "Model | None" = None) -> Diagnosis:
     samples = reading.table
     units, days = units_of(samples), days_of(samples)
     age = samples[AGE].to_numpy(float) if AGE in samples else np.full(len(samples), np.nan)
@@ -63,6 +60,7 @@ def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
             verdict[rows] = verdicts(screen[rows]) * sound[rows]
             rival[rows] = rivals(screen[rows], verdict[rows]) * sound[rows]
     zones = {key: method.classify(samples) for key, method in CLASSICAL.items()}
+    answers = model_columns(model, samples, screen, sound) if model else samples[[]]
 
     columns = {
         "row": reading.places,
@@ -77,12 +75,16 @@ def diagnose(reading: Reading, model: Model | None = None) -> Diagnosis:
         **{gas: samples.get(gas) for gas in GASES},
         **zones,
         "paper": PAPER.classify(samples),
-        "model_fault": _model_faults(model, samples, status, sound) if model else None,
+        **dict(answers.items()),
         "note": _notes(reading),
         "problem": problem,
     }
     table = pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
-    return Diagnosis(reading, _with_other_columns(table, samples), screen, units, days)
+    table, remarks = (
+        _with_other_columns(table, samples),
+        model_notes(model, answers) if model else [],
+    )
+    return Diagnosis(reading, table, screen, units, days, answers, remarks)
 
 
 def _named(codes: np.ndarray) -> pd.Categorical:
@@ -134,22 +136,6 @@ def _by_row(remarks: pd.DataFrame, index: pd.Index) -> pd.Series:
         message = part.drop_duplicates("row").set_index("row")["message"].reindex(index)
         joined = (joined + "; " + message).fillna(joined).fillna(message)
     return joined
-
-
-def _model_faults(
-    model: Model, samples: pd.DataFrame, status: np.ndarray, sound: np.ndarray
-) -> pd.Series:
-    """The model's class where there is a fault to name; it is not asked about status 1."""
-    if lacking := [name for name in model.columns if name not in samples]:
-        raise InputError(
-            f"The model needs {', '.join(lacking)}, which the samples lack. "
-            "Add the missing values, or use a model trained without them."
-        )
-    faults = pd.Series(None, samples.index, dtype="str").mask(sound & (status == 1), "N")
-    asked = sound & (status > 1) & samples[list(model.columns)].notna().all(axis=1)
-    if asked.any():
-        faults[asked] = model.predict(samples[asked])
-    return faults
 
 
 def _with_other_columns(table: pd.DataFrame, samples: pd.DataFrame) -> pd.DataFrame:

@@ -6,6 +6,7 @@ import pandas as pd
 from dgadiag.data.names import DATE, ID, KEY_GASES
 from dgadiag.diagnosis.findings import Diagnosis
 from dgadiag.diagnosis.history import NO_UNIT
+from dgadiag.diagnosis.opinion import model_summary
 from dgadiag.text import counted
 
 STATUS_MEANINGS = {3: "probably gassing", 2: "possibly gassing", 1: "probably normal"}
@@ -47,6 +48,7 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
     )
     agreement = rows["methods_agreeing"].astype("str") + " of "
     reason = rows["reason"] + "; no verdict: " + rows["problem"]
+    answers = diagnosis.answers.loc[ranked.index]
     columns = {
         "unit": name,
         "samples": ranked["samples"] if ranked["named"].any() else None,
@@ -55,7 +57,7 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
         "verdict": rows["verdict"],
         "agree": agreement + rows["methods_answering"].astype("str"),
         "could be": rows["could_be"],
-        "model": rows.get("model_fault"),
+        "model": model_summary(answers) if "model_fault" in answers else None,
         "reason": reason.fillna(rows["reason"]).fillna(rows["problem"]),
     }
     return pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
@@ -69,7 +71,7 @@ def briefly(lines: pd.DataFrame) -> pd.DataFrame:
 
 def notes(diagnosis: Diagnosis) -> list[str]:
     """What the user should know about how the file was understood."""
-    found = [*diagnosis.reading.notes, _history_note(diagnosis)]
+    found = [*diagnosis.reading.notes, _history_note(diagnosis), *diagnosis.model_notes]
     if len(noted := diagnosis.table["note"].dropna()):
         found.append(f"{counted(len(noted), 'sample')} with a note, the first: {noted.iloc[0]}")
     return [note for note in found if note]

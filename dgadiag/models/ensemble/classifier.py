@@ -103,7 +103,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
     def _forest(self, X: np.ndarray, y: np.ndarray, rng: np.random.Generator) -> Any:
         weights = compute_sample_weight("balanced", y)
         # The rules assume a fault, so nothing is invented around a healthy unit.
-        faulty = self.is_fault_.any(axis=0)[y]
+        faulty = self.is_fault_[:, y].any(axis=0)
         if self.gases_ and self.invented_weight and faulty.any():
             rows, faults = invented_rows(X[faulty], self.gases_, rng)
             kept, labels = np.nonzero(faults[:, None] == self.classes_.astype(str))

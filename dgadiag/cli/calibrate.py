@@ -1,0 +1,47 @@
+"""`dgadiag calibrate`: adapt a model to a laboratory's own labelled samples."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from dgadiag.cli.console import say, show
+from dgadiag.cli.reading import Column, Dash, Decimal, Label, Sheet, read_options
+from dgadiag.text import counted
+
+
+def calibrate(
+    model: Annotated[Path, typer.Argument(help="A model.dgadiag.", metavar="MODEL")],
+    file: Annotated[
+        str, typer.Argument(help="Samples whose faults are known, with ids.", metavar="FILE")
+    ],
+    out: Annotated[
+        Path | None,
+        typer.Option(help="The new model. Default: MODEL-calibrated.dgadiag.", metavar="NEW"),
+    ] = None,
+    column: Column = None,
+    sheet: Sheet = None,
+    label: Label = None,
+    dash: Dash = "missing",
+    decimal: Decimal = None,
+) -> None:
+    """Adapt a model's probabilities and 90% sets to your own labelled samples.
+
+    It takes 20 transformers or more, none of which the model was trained on.
+    """
+    from dgadiag.data.reading import read_file, refuse_overwrite
+    from dgadiag.diagnosis.adaptation import adapted
+    from dgadiag.models.saved import load_model, packed, write_model
+
+    loaded = load_model(model)
+    out = out or model.with_name(f"{model.stem}-calibrated.dgadiag")
+    refuse_overwrite(out.resolve(), [model, file])
+    reading = read_file(file, read_options(column, sheet, label, dash, decimal), need_dates=False)
+    new, notes = adapted(loaded, reading)
+    write_model(out, new.about, packed(new.pipeline))
+
+    for note in [*reading.notes, *notes]:
+        say(note)
+    assert new.calibration
+    show(f"Calibrated on {counted(new.calibration.cases, 'case')} of {new.calibrated_on}.")
+    say(f"Wrote {out}")

@@ -1,0 +1,99 @@
+"""A trained model's columns in a diagnosis, and what may be claimed for them."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from dgadiag.classical.screening import Screen, exceeds
+from dgadiag.data.names import KEY_GASES
+from dgadiag.errors import InputError
+from dgadiag.text import counted
+
+if TYPE_CHECKING:
+    from dgadiag.models.saved import Model
+
+SET_SEPARATOR = "|"
+
+
+def model_columns(
+    model: "Model", samples: pd.DataFrame, screen: Screen, sound: np.ndarray
+) -> pd.DataFrame:
+    """The model is asked only about gassing samples: in background gas it would find a fault."""
+    if lacking := [name for name in model.columns if name not in samples.select_dtypes("number")]:
+        raise InputError(
+            f"The model needs {', '.join(lacking)} as numbers, which the samples lack. "
+            "Add the missing values, or use a model trained without them."
+        )
+    read = [load for gas, load in screen.loads().items() if gas in (*KEY_GASES, *model.columns)]
+    gassing = exceeds(np.max(read, axis=0))
+    asked = sound & gassing & samples[list(model.columns)].notna().all(axis=1)
+    # With nobody to ask about, a stand-in row still gives every column its name and type.
+    rows = samples[asked] if asked.any() else pd.DataFrame(1.0, [-1], list(model.columns))
+    table = _answers(model, rows).reindex(samples.index)
+    return table.assign(model_fault=table["model_fault"].mask(sound & ~gassing, "N"))
+
+
+def _answers(model: "Model", rows: pd.DataFrame) -> pd.DataFrame:
+    if not model.calibration:
+        return pd.DataFrame({"model_fault": model.predict(rows)}, rows.index, dtype="str")
+    classes, probabilities = np.array(model.classes), model.predict_proba(rows)
+    sets, which = np.unique(model.calibration.sets(probabilities), axis=0, return_inverse=True)
+    columns = {
+        "model_fault": classes[probabilities.argmax(axis=1)],
+        "model_probability": probabilities.max(axis=1).round(4),
+        "model_set": np.array([SET_SEPARATOR.join(classes[chosen]) for chosen in sets])[which],
+    }
+    if (unusual := model.unusual(rows)) is not None:
+        columns["model_unusual"] = pd.array(unusual, dtype="boolean")
+    each = {f"model_p_{name}": p for name, p in zip(classes, probabilities.T.round(4), strict=True)}
+    return pd.DataFrame(columns | each, rows.index)
+
+
+def model_notes(model: "Model", answers: pd.DataFrame) -> list[str]:
+    if not model.calibration:
+        return [
+            "The model is not calibrated, so it gives no probability and claims no coverage. "
+            "`dgadiag calibrate` adds both from your own labelled samples."
+        ]
+    if answers["model_set"].isna().all():
+        return []
+    notes = [
+        "The model's probabilities, and the 90% coverage of its sets, hold for faulty "
+        f"transformers like the {counted(model.calibration.cases, 'case')} of "
+        f"{model.calibrated_on}. On another fleet they can be far too sure, until "
+        "`dgadiag calibrate` adapts them."
+    ]
+    if "model_unusual" in answers and (unusual := answers["model_unusual"].sum()):
+        notes.append(
+            f"Unlike the model's training data: {unusual:,} of the "
+            f"{counted(answers['model_unusual'].count(), 'sample')} that it was asked about."
+        )
+    return notes
+
+
+def model_sentences(answer: dict) -> list[str]:
+    """For one row of `model_columns`, with None for a blank."""
+    if not answer.get("model_fault"):
+        return []
+    if not answer.get("model_set"):
+        return [f"The model says {answer['model_fault']}."]
+    sentences = [
+        f"The model says {answer['model_fault']}, with a probability of "
+        f"{min(answer['model_probability'], 0.99):.0%}. "
+        f"Its 90% set is {answer['model_set'].replace(SET_SEPARATOR, ' or ')}."
+    ]
+    if answer.get("model_unusual"):
+        sentences.append("The sample is unlike the model's training data: rely on neither figure.")
+    return sentences
+
+
+def model_summary(answers: pd.DataFrame) -> pd.Series:
+    """Such as "D2 81%", or "D2 unusual" where the probability is not to be relied on."""
+    if "model_probability" not in answers:
+        return answers["model_fault"]
+    percent = (100 * answers["model_probability"].clip(upper=0.99)).round().astype("Int8")
+    remark = " " + percent.astype("str") + "%"
+    if "model_unusual" in answers:
+        remark = remark.mask(answers["model_unusual"].fillna(False), " unusual")
+    return answers["model_fault"] + remark.fillna("")

@@ -1,0 +1,114 @@
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.naive_bayes import GaussianNB
+
+from dgadiag import InputError, load_model, read_samples
+from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.data.reading import read_file
+from dgadiag.diagnosis.adaptation import adapted
+from dgadiag.diagnosis.explanation import explanations
+from dgadiag.diagnosis.fleet import notes, overview, ranking
+from dgadiag.models.ensemble import EnsembleClassifier
+from dgadiag.models.pipeline import new_pipeline
+from dgadiag.models.saved import Model, packed, write_model
+
+GASES, ABOUT = ",".join(KEY_GASES), {"columns": KEY_GASES, "classes": list(CLASSES[1:])}
+HOT, QUIET, HUGE = "200,400,100,1200,20", "5,2,1,1,1", "900000,1,900000,1,900000"
+SAMPLES = read_samples("synthetic")[[*KEY_GASES, "fault"]].sample(frac=1, random_state=0)
+TRAIN, OWN = SAMPLES[:200], SAMPLES[200:]
+
+
+def trained(classifier):
+    pipeline = new_pipeline(classifier, KEY_GASES, KEY_GASES, "log")
+    return Model(pipeline.fit(TRAIN, TRAIN["fault"].to_numpy(str)), ABOUT)
+
+
+@pytest.fixture(scope="module")
+def model():
+    return trained(EnsembleClassifier(1, 20, folds=3, random_state=0))
+
+
+@pytest.fixture
+def adapt(tmp_path):
+    def run(model, table):
+        table.to_csv(tmp_path / "own.csv", index=False)
+        return adapted(model, read_file(tmp_path / "own.csv"))
+
+    return run
+
+
+def test_a_calibrated_model_gives_probabilities_a_set_and_a_mark(diagnosed, model):
+    result = diagnosed(
+        f"{GASES},co", f"{HOT},1", f"{HUGE},1", f"{QUIET},1", f"{QUIET},5000", model=model
+    )
+    hot, huge, quiet, paper = (row for _, row in result.table.iterrows())
+    assert (hot["model_fault"], hot["model_unusual"], huge["model_unusual"]) == ("T3", False, True)
+    assert "T3" in hot["model_set"].split("|")
+    assert hot["model_probability"] == hot["model_p_T3"]
+    assert hot.filter(like="model_p_").sum() == pytest.approx(1, abs=1e-3)
+    for healthy in quiet, paper:
+        assert healthy.filter(like="model_").dropna().tolist() == ["N"]
+    assert "like the 200 cases" in " ".join(notes(result))
+    assert "unlike the model's" in explanations(result, [1])[0].verdict[1][-1]
+    assert overview(result, ranking(result))["model"][1].endswith(" unusual")
+    assert list(diagnosed(f"{GASES},co", f"{QUIET},1", model=model).table) == list(result.table)
+
+
+def test_a_model_claims_coverage_only_once_it_is_calibrated(diagnosed, adapt):
+    plain = trained(GaussianNB())
+    result = diagnosed(f"{GASES},model_set", f"{HOT},mine", model=plain)
+    assert list(result.answers) == ["model_fault"]
+    assert "90%" not in " ".join([*notes(result), *explanations(result, [0])[0].verdict[1]])
+    result = diagnosed(GASES, HOT, model=adapt(plain, OWN)[0])
+    assert result.table["model_set"].notna().all()
+    assert "100 cases of own.csv" in " ".join(notes(result))
+
+
+def test_calibration_follows_a_fleet_that_labels_otherwise(model, adapt):
+    own = OWN.replace({"fault": {"D1": "D2"}})
+    new, _ = adapt(model, own[:60])
+    assert (model.predict(own[60:]) == "D1").sum() > (new.predict(own[60:]) == "D1").sum()
+    assert adapt(new, own[:60])[0].calibration == new.calibration
+
+
+def test_training_rows_and_normal_rows_are_left_out(model, adapt):
+    new, remarks = adapt(model, pd.concat([TRAIN[:7], OWN[:30], OWN[30:33].assign(fault="N")]))
+    assert new.calibration == adapt(model, OWN[:30])[0].calibration
+    assert "Left out 7 samples that the model was trained on." in remarks
+
+
+@pytest.mark.parametrize(
+    ("table", "message"),
+    [
+        (OWN.assign(id=np.arange(100) % 19), "19 usable cases"),
+        (TRAIN, "0 usable cases.*trained on"),
+        (OWN.drop(columns="fault"), "no label column"),
+        (OWN.assign(h2="broken"), "h2|cannot be read"),
+    ],
+)
+def test_unfit_samples_are_refused(model, adapt, table, message):
+    with pytest.raises(InputError, match=message):
+        adapt(model, table)
+
+
+def test_calibrate_writes_a_new_model_and_never_its_input(dgadiag, model, adapt, tmp_path):
+    write_model(tmp_path / "m.dgadiag", model.about, packed(model.pipeline))
+    expected, _ = adapt(model, OWN)
+    before = (tmp_path / "m.dgadiag").read_bytes()
+    dgadiag("calibrate", "m.dgadiag", "own.csv", "--out", "new/../m.dgadiag", code=2)
+    assert "100 cases" in dgadiag("calibrate", "m.dgadiag", "own.csv").stdout
+    assert (tmp_path / "m.dgadiag").read_bytes() == before
+    done = dgadiag("diagnose", "own.csv", "--model", "m-calibrated.dgadiag", "--out", "-")
+    found = pd.read_csv(io.StringIO(done.stdout)).filter(like="model_p_")
+    asked = found.notna().all(axis=1).to_numpy()
+    assert asked.sum() > 50
+    assert found[asked].to_numpy() == pytest.approx(expected.predict_proba(OWN)[asked], abs=1e-4)
+
+
+def test_a_description_that_does_not_fit_its_model_is_damage(model, tmp_path):
+    write_model(tmp_path / "m", ABOUT | {"calibration": {"cutoff": 1}}, packed(model.pipeline))
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "m")
