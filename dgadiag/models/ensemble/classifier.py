@@ -124,7 +124,9 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         if not self.gases_:
             return scores
         vote = shares(features[:, -len(FAULTS) :] @ self.is_fault_)
-        given_up = scores * self.is_fault_.any(axis=0) * vote.any(axis=1)[:, None] * self.rule_share
+        given_up = (
+            scores * self.is_fault_.any(axis=0) * vote.any(axis=1, keepdims=True) * self.rule_share
+        )
         return scores - given_up + vote * given_up.sum(axis=1, keepdims=True)
 
     def _features(self, X: np.ndarray) -> np.ndarray:
