@@ -1,18 +1,20 @@
 """Where attempts run: processes on this machine, or the workers of a Dask cluster."""
 
+import asyncio
 import logging
 import multiprocessing
 import os
 import signal
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import suppress
 from typing import Any, Protocol
 
 from dgadiag.errors import InputError
 from dgadiag.execution.worker import start_local_worker
 
 CONNECT_SECONDS = 10
-WORKER_WAIT_SECONDS = 60
+PATIENCE_SECONDS = 60
 
 
 class Pool(Protocol):
@@ -83,14 +85,16 @@ class DaskPool:
             ) from None
         logging.getLogger("distributed").setLevel(logging.CRITICAL)
         try:
+            # Dask's own timeout does not cover a port that accepts and then says nothing.
+            asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))
             self._client = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError):
             raise InputError(
-                f"No Dask scheduler answers at {address} ({error}). Start one with "
+                f"No Dask scheduler answers at {address}. Start one with "
                 "`dask scheduler`, and give the address that it prints."
             ) from None
         try:
-            self._client.wait_for_workers(1, timeout=WORKER_WAIT_SECONDS)
+            self._client.wait_for_workers(1, timeout=PATIENCE_SECONDS)
         except TimeoutError:
             self._client.close()
             raise InputError(
@@ -102,12 +106,20 @@ class DaskPool:
     @property
     def size(self) -> int:
         """Asked anew each time, since a cluster's workers come and go."""
-        if self._client.status != "running":
-            raise ConnectionError("Lost the Dask scheduler. Run the same command to go on")
-        return max(1, sum(self._client.nthreads().values()))
+        try:
+            return max(1, sum(self._client.nthreads(callback_timeout=PATIENCE_SECONDS).values()))
+        except Exception as error:  # Dask has many ways to say so.
+            raise ConnectionError("The Dask scheduler no longer answers.") from error
 
     def submit(self, function: Callable[..., Any], *arguments: Any) -> Future:
         return self._executor.submit(function, *arguments)
 
     def close(self) -> None:
-        self._client.close()
+        with suppress(OSError):
+            self._client.close(timeout=2)
+
+
+async def _greet(address: str) -> None:
+    from distributed.comm import connect
+
+    await (await connect(address)).close()

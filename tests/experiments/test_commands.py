@@ -17,7 +17,7 @@ CONTRACT = {
     "select/summary.csv": "method n",
     "train/runs.csv": "method run accuracy balanced_accuracy macro_f1 auc mse",
     "train/summary.csv": "method n",
-    "classical/accuracy.csv": "method n correct accuracy balanced_accuracy coverage PD D1 D2 T1 T2 T3",
+    "classical/accuracy.csv": "method n correct accuracy balanced_accuracy coverage PD D1 D2",
     "timings.csv": "stage method run seconds",
 }
 IMPORTS_SHOWN = {"PYTHONPROFILEIMPORTTIME": "1"}

@@ -64,7 +64,7 @@ def test_folds_cover_every_row_once_and_repeats_differ(plan):
 
 def test_a_test_set_that_shares_rows_is_refused_unless_they_may_be_dropped(plan, samples):
     samples[190:].to_csv("test.csv", index=False)
-    with pytest.raises(InputError, match="shares 10 rows.*data.drop_shared"):
+    with pytest.raises(InputError, match=r"shares 10 rows.*data.drop_shared"):
         plan("data.test=test.csv", table=samples[:200])
     made = plan("data.test=test.csv", "data.drop_shared=true")
     assert {(run.is_train.sum(), run.is_test.sum()) for run in runs_of(made)} == {(200, 100)}
@@ -73,7 +73,7 @@ def test_a_test_set_that_shares_rows_is_refused_unless_they_may_be_dropped(plan,
 
 def test_a_small_class_stops_learning_but_not_the_classical_methods(plan, samples):
     table = samples.drop(samples.index[samples["fault"] == "T2"][3:])
-    with pytest.raises(InputError, match="each needs 5 .* T2 has 3"):
+    with pytest.raises(InputError, match=r"each needs 5 .* T2 has 3"):
         plan(table=table)
     assert plan("split.folds=3").stages["train"]
     assert plan("select=null", "train=null").stages["classical"]
