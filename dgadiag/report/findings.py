@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
+from typing import Any
 
 import pandas as pd
 
@@ -10,7 +11,7 @@ from dgadiag.experiments.results import Results
 from dgadiag.report import comparison
 from dgadiag.report.inference import BETTER, UNDETECTED, UNTESTED, WORSE
 from dgadiag.report.scores import HEADLINE, ON_TRAINING_ROWS, name_of, sign_of, written
-from dgadiag.report.sensitivity import MASK
+from dgadiag.report.sensitivity import MASK, objective_of
 from dgadiag.report.statistics import ALPHA, snapped
 from dgadiag.report.studies import Study
 from dgadiag.text import counted
@@ -40,9 +41,12 @@ def findings(
             detail += _caveats(study, tests, results.datasets[study.dataset])
             topic = f"{TOPICS[study.stage]}, {name_of(study.score)}"
             rows.append((study.dataset, study.stage, topic, verdict, " ".join(detail)))
-    for path, judge in ("sensitivity/tests.csv", _sensitivity), ("sensitivity/bias.csv", _bias):
-        for dataset, own in tables[path].groupby("dataset", sort=False) if path in tables else ():
-            rows += [(dataset, "sensitivity", *found) for found in judge(own, tables)]
+    for (dataset, method), own in _parts(tables, "tests", ["dataset", "method"]):
+        topic = f"Sensitivity of {method}, {objective_of(results, dataset)} objective"
+        anova = own.merge(tables["sensitivity/anova.csv"], on=["dataset", "method", "parameter"])
+        rows.append((dataset, "sensitivity", topic, *_sensitivity(own, anova["p_holm_y"])))
+    for dataset, own in _parts(tables, "bias", "dataset"):
+        rows.append((dataset, "sensitivity", "Bias", *_bias(own)))
     return pd.DataFrame(rows, columns=["dataset", "stage", "topic", "verdict", "detail"])
 
 
@@ -123,25 +127,24 @@ def _caveats(study: Study, tests: pd.DataFrame, about: Json) -> Iterator[str]:
         yield f"Developed on these very rows, and so flattered: {listed(flattered)}."
 
 
-def _sensitivity(
-    tests: pd.DataFrame, tables: Mapping[str, pd.DataFrame]
-) -> Iterator[tuple[str, str, str]]:
-    for method, own in tests.groupby("method", sort=False):
-        by_word = own.groupby("conclusion")["parameter"].agg(listed).to_dict()
-        untested, level = by_word.pop(UNTESTED, None), by_word.pop(UNDETECTED, None)
-        verdict = " ".join(f"Fitness is {word} of {names}." for word, names in by_word.items())
-        detail = [f"No detectable trend for {level}."] if level else []
-        detail += [f"Too few runs to test {untested}."] if untested else []
-        anova = own.merge(tables["sensitivity/anova.csv"], on=["dataset", "method", "parameter"])
-        uneven = anova["parameter"][
-            (anova["conclusion"] == UNDETECTED) & (anova["p_holm_y"] < ALPHA)
-        ]
-        if len(uneven):
-            detail.append(f"On these runs, ANOVA finds that the values of {listed(uneven)} differ.")
-        yield f"Sensitivity of {method}", verdict or detail.pop(0), " ".join(detail)
+def _parts(tables: Mapping[str, pd.DataFrame], name: str, by: str | list[str]) -> Iterable[Any]:
+    table = tables.get(f"sensitivity/{name}.csv")
+    return () if table is None else table.groupby(by, sort=False)
 
 
-def _bias(bias: pd.DataFrame, _: Mapping[str, pd.DataFrame]) -> Iterator[tuple[str, str, str]]:
+def _sensitivity(tests: pd.DataFrame, anova_p: pd.Series) -> tuple[str, str]:
+    by_word = tests.groupby("conclusion")["parameter"].agg(listed).to_dict()
+    untested, level = by_word.pop(UNTESTED, None), by_word.pop(UNDETECTED, None)
+    verdict = " ".join(f"Fitness is {word} of {names}." for word, names in by_word.items())
+    detail = [f"No detectable trend for {level}."] if level else []
+    detail += [f"Too few runs to test {untested}."] if untested else []
+    uneven = tests["parameter"][(tests["conclusion"] == UNDETECTED) & (anova_p.to_numpy() < ALPHA)]
+    if len(uneven):
+        detail.append(f"On these runs, ANOVA finds that the values of {listed(uneven)} differ.")
+    return verdict or detail.pop(0), " ".join(detail)
+
+
+def _bias(bias: pd.DataFrame) -> tuple[str, str]:
     detail, biased = [], set()
     for form, meaning in BIASES.items():
         found = bias[bias["conclusion"] == f"favours {form}"].groupby("method", sort=False)
@@ -158,4 +161,4 @@ def _bias(bias: pd.DataFrame, _: Mapping[str, pd.DataFrame]) -> Iterator[tuple[s
         verdict = "No conclusion: too few runs."
     elif not biased:
         verdict = "No detectable bias towards the centre, or towards small or large masks."
-    yield "Bias", verdict, " ".join(detail)
+    return verdict, " ".join(detail)

@@ -33,7 +33,9 @@ class Scope:
     @property
     def source(self) -> str:
         """The line under each table and figure."""
-        return " ".join([f"Data: {self.place}.", *self.about["credits"]])
+        return " ".join(
+            f"{s.rstrip('.')}." for s in [f"Data: {self.place}", *self.about["credits"]]
+        )
 
     @property
     def subfolder(self) -> str:

@@ -1,8 +1,8 @@
 """What scores are called, and which way they point. A score that is not listed is a rate."""
 
 NAMES = {"macro_f1": "macro F1", "auc": "AUC", "mse": "MSE", "error": "inner error"}
-NOT_RATES = {"fitness", "auc", "mse", "seconds"}
-SMALLER_IS_BETTER = {"fitness", "error", "test_error", "mse", "seconds"}
+NOT_RATES = {"fitness", "auc", "mse", "set_size", "seconds"}
+SMALLER_IS_BETTER = {"fitness", "error", "test_error", "mse", "set_size", "seconds"}
 ON_TRAINING_ROWS = {"fitness", "error", "seconds"}
 # The scores that the findings speak of, by stage. The tables hold every score.
 HEADLINE = {

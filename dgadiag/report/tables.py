@@ -23,6 +23,7 @@ BY_STAGE: dict[str, dict[str, Callable[[Results], pd.DataFrame]]] = {
         "confusion": training.confusion,
         "tuning": training.tuning,
         "attention": training.attention,
+        "robustness": training.robustness,
     },
     "classical": {
         "runs": comparison.runs,

@@ -58,15 +58,25 @@ def tuning(results: Results) -> pd.DataFrame:
 
 def attention(results: Results) -> pd.DataFrame:
     """Each step's mean attention weight, over the `n` runs of a method that had that step."""
-    weights = pd.DataFrame(
-        _named(unit) | {"step": step, "weight": weight}
+    return _means(results, "attention", "step", "weight")
+
+
+def robustness(results: Results) -> pd.DataFrame:
+    """Mean accuracy when each gas of a test row is off by up to a share."""
+    return _means(results, "robustness", "measurement_error", "accuracy")
+
+
+def _means(results: Results, field: str, key: str, value: str) -> pd.DataFrame:
+    """Of a mapping that some units hold under `field`, by method and key."""
+    table = pd.DataFrame(
+        _named(unit) | {key: name, value: number}
         for unit in results.of("train")
-        for step, weight in unit.result.get("attention", {}).items()
+        for name, number in unit.result.get(field, {}).items()
     )
-    if weights.empty:
-        return weights
-    by_step = weights.groupby(["dataset", "method", "step"], sort=False)["weight"]
-    return by_step.agg(n="size", weight="mean", std="std").reset_index()
+    if table.empty:
+        return table
+    by_key = table.groupby(["dataset", "method", key], sort=False)[value]
+    return by_key.agg(**{"n": "size", value: "mean", "std": "std"}).reset_index()
 
 
 def _named(unit: Unit) -> Json:

@@ -54,6 +54,7 @@ class Invented:
             "scores": {"accuracy": np.mean(right), "balanced_accuracy": balanced, "mse": mse},
         }
         result["scores"] |= {"auc": None, **scores}
+        result["robustness"] = {"0.05": 0.5, "0.2": run / 10}
         if "+" in method:
             result |= {"tuning": search(mse), "parameters": {}, "attention": {"h2": 0.4, "co": 1}}
         self.add(Key.of(self.name, stage, method, run), result)

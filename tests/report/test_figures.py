@@ -58,9 +58,18 @@ def test_no_text_overlaps_or_leaves_its_figure(invented, methods, runs, shape, c
                 assert not Bbox.overlaps(a.bbox, b.bbox), name
 
 
+@pytest.mark.filterwarnings("error")
+def test_scores_without_variance_are_drawn(invented):
+    scope = scope_of(invented().select("ga", [0.0] * 4).select("all", [0.0] * 4))
+    with figures.styled():
+        assert len([each for draw in figures.DRAWINGS["select"] for each in draw(scope)]) == 5
+
+
 def test_methods_look_different_and_keep_their_look(invented):
-    looks = looks_of(scope_of(invented().everything(MANY, 1)))
-    assert len({(looks[m].color, looks[m].linestyle) for m in MANY}) == 15
+    lab, rows = invented().everything(MANY, 1), np.arange(6)
+    lab.answers("train", "rf", 1, rows, rows > 0)
+    looks = looks_of(scope_of(lab))
+    assert len({(looks[m].color, looks[m].linestyle) for m in [*MANY, "rf"]}) == 16
     assert all(looks[method] == looks[f"{method}+lstm"] for method in MANY)
 
 

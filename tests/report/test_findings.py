@@ -124,6 +124,18 @@ def test_row_terms_add_up_to_the_score(invented, score):
     assert row_terms(unit, score, lab.classes).mean() == approx(unit.result["scores"][score])
 
 
+def test_a_score_that_only_some_models_have_is_compared_among_them(invented):
+    lab, rows = invented(), np.arange(10)
+    for run in range(1, 6):
+        lab.answers("train", "rf", run, rows, rows > 0)
+        lab.answers("train", "tight", run, rows, rows > 0, set_size=1 + run / 100)
+        lab.answers("train", "loose", run, rows, rows > 0, set_size=3 - run / 100)
+    test = first_test(lab.results(), "train", "set_size")
+    assert test[["method", "other", "conclusion"]].tolist() == ["tight", "loose", "better"]
+    noisy = analyse(lab.results()).tables["train/robustness.csv"]
+    assert noisy["accuracy"].tolist() == approx([0.5, 0.3] * 3)
+
+
 def test_a_models_classes_are_not_read_as_zones(invented):
     lab, rows = invented(classes=["T1", "O"]), np.arange(10)
     lab.answers("classical", "majority", 1, rows, rows >= 0)
@@ -141,7 +153,7 @@ def test_sensitivity_finds_a_planted_trend_and_a_planted_valley(invented):
             for name, effect in effects.items():
                 lab.varied(name, x, run, run / 10 + effect + noise[run - 1, x - 1], seconds=2 * x)
     tables = analyse(lab.results()).tables
-    assert said(lab.results(), "Sensitivity of gsdto") == (
+    assert said(lab.results(), "Sensitivity of gsdto, selection objective") == (
         "Fitness is better at high values of agents.",
         "No detectable trend for c and swimming. "
         "On these runs, ANOVA finds that the values of swimming differ.",

@@ -6,7 +6,6 @@ import sys
 
 import pandas as pd
 import pytest
-from python_calamine import CalamineWorkbook
 
 from dgadiag.execution.units import Key
 from dgadiag.report import figures
@@ -74,8 +73,13 @@ def test_the_page_is_whole_and_names_stay_text(folder):
 
 
 def test_the_workbook_holds_text_and_unrounded_numbers(folder):
-    book = CalamineWorkbook.from_path(folder / "tables/tables.xlsx")
-    _, _, source, headings, *rows = book.get_sheet_by_name("1 train-summary").to_python()
+    _, _, source, headings, *rows = (
+        pd.read_excel(
+            folder / "tables/tables.xlsx", "1 train-summary", header=None, engine="calamine"
+        )
+        .to_numpy()
+        .tolist()
+    )
     assert "Thanks to the makers." in source[0]
     assert [row[0] for row in rows] == [f"{name}+lstm" for name in ODD]
     recall = pd.read_csv(folder / "train/summary.csv")["recall"] * 100

@@ -1,11 +1,11 @@
 """A figure laid out in inches from measured text, which is far faster than a layout engine."""
 
 import textwrap
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from io import BytesIO
-from itertools import count
 from typing import Any
 
 import numpy as np
@@ -75,8 +75,11 @@ def looks_of(scope: Scope) -> dict[str, Look]:
         dict(optimizers),
     )
     numbers = {m: unclaimed.pop(tuner) for m in models if (tuner := m.split("+")[0]) in unclaimed}
-    free = (n for n in count() if n not in numbers.values())
-    numbers |= {model: next(free) for model in models if model not in numbers}
+    free = list(range(len(optimizers), len(optimizers) + len(models) + 8))
+    for model in [model for model in models if model not in numbers]:
+        worn = Counter(n % 8 for n in numbers.values())
+        numbers[model] = min(free, key=lambda n: worn[n % 8])
+        free.remove(numbers[model])
     return {
         label: Look(COLOURS[n % 8], DASHES[n // 8 % len(DASHES)], MARKERS[n % len(MARKERS)])
         for label, n in (optimizers | numbers).items()

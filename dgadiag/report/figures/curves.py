@@ -23,6 +23,9 @@ from dgadiag.report.scores import capitalised
 from dgadiag.report.sensitivity import MASK, SOLVED, file_of, objective_of
 
 POINTS = 200
+UNSETTLED = (
+    0.02  # Of the budget. These first guesses may leave the plot, or it would be all theirs.
+)
 LEVELS = "all", "exhaustive"  # They have no budget, so they are drawn as the levels they end at.
 FALSE_RATES = np.linspace(0, 1, 401)
 
@@ -58,6 +61,7 @@ def convergence(scope: Scope, stage: str) -> Drawn:
     name = "best fitness so far" if stage == "select" else "best validation MSE so far"
     axes = canvas.axes(0.75, MARGIN, WIDTH - 1.2 - end, 3.1, x="evaluations", y=name)
     last = canvas.axes(WIDTH - MARGIN - end, MARGIN, end, 3.1, x="end")
+    highest = -np.inf
     for place, (method, runs) in enumerate(searches.items()):
         when = np.full(len(requests), np.inf) if method in LEVELS else requests
         curves, look = np.array([best_so_far(run, when) for run in runs]), canvas.looks[method]
@@ -68,7 +72,10 @@ def convergence(scope: Scope, stage: str) -> Drawn:
         axes.fill_between(requests, low, high, color=look.color, alpha=alpha, linewidth=0)
         last.vlines(place, low[-1], high[-1], look.color)
         last.plot(place, mean[-1], **vars(look))
-    axes.set_xlim(0, requests[-1] * 1.01)
+        highest = np.nanmax([highest, *np.fmax(mean, high)[requests > UNSETTLED * requests[-1]]])
+    lowest = axes.dataLim.ymin
+    room = 0.06 * (highest - lowest) or 0.01
+    axes.set(xlim=(0, requests[-1] * 1.01), ylim=(lowest - room, highest + room))
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True, steps=STEPS))
     last.set(xlim=(-1, len(searches)), ylim=axes.get_ylim(), xticks=[], yticks=[])
     last.spines["left"].set_visible(False)
@@ -147,8 +154,8 @@ def bias(scope: Scope) -> Drawn:
     step = (WIDTH - left + 0.1) / len(problems)
     caption = (
         "Median fitness on twin synthetic problems, which use no row of the data. Filled: the "
-        "optimum centred, or the planted mask. Hollow: shifted, or its complement. A long line is "
-        f"a bias; {n_of(table['n'])}."
+        "optimum centred, or the planted mask. Hollow: shifted, or its complement. A long line may "
+        f"be a bias; {n_of(table['n'])}."
     )
     canvas = Canvas(scope, "Bias", caption, top + height + 0.42)
     canvas.row_names(left, top, LINE * 1.2, methods)

@@ -138,7 +138,7 @@ def ranks(scope: Scope, stage: str) -> Drawn:
     caption = (
         "Mean ranks; 1 is the best. A bar joins methods that Nemenyi's test does not tell apart "
         f"at 5%; {n_of(tests['n'], scope.of(stage)[0].design.noun)}. The test ignores that runs "
-        "share rows, so it parts more methods than the findings do."
+        "share rows, so it may part more methods than the findings do."
     )
     canvas = Canvas(scope, "Critical-difference diagrams", caption, sum(heights) + 0.05)
     left = MARGIN + width_of(methods) + 0.15

@@ -55,14 +55,14 @@ def sensitivity_tables(scope: Scope, score: str) -> Iterator[Table]:
         intercept="wide",
         r_squared=("R squared", "number"),
         p="p",
-        p_holm=("Holm", "p"),
+        p_holm=("Holm p", "p"),
         note="text",
     )
     note = f"A straight line through each value's mean over n runs. {objective}"
     yield Table(name, f"Regression of {score} on each parameter", keys + columns, note, 2)
 
     name, table = own("anova")
-    columns = anova_columns(table) + columns_of(table, p_holm=("Holm", "p"))
+    columns = anova_columns(table) + columns_of(table, p_holm=("Holm p", "p"))
     note = f"Between a parameter's values, with the n runs as blocks. {objective}"
     yield Table(name, f"ANOVA of {score} for each parameter", keys + columns, note, 2)
 

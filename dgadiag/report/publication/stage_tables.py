@@ -37,7 +37,7 @@ def selection_tables(scope: Scope) -> Iterator[Table]:
     )
     if table["gap_to_optimum"].notna().any():
         note += " Gap is the mean fitness above the true optimum."
-    yield Table("select-summary", "Feature selection", columns, note)
+    yield Table("select-summary", "Selected subsets by method", columns, note)
 
     shares, left_out = scope.most_chosen()
     columns = [Column("feature", shares.index, "text")]
@@ -57,6 +57,16 @@ def model_tables(scope: Scope) -> Iterator[Table]:
             for heading, name in ((name_of(score), score), ("std", f"std_{score}"))
         ]
     yield Table("train-summary", "Models on test rows", columns, "Means over n runs.")
+
+    if len(noisy := scope.table("train/robustness")):
+        columns = columns_of(
+            table, method="text", n="count", accuracy=("no error: right", "percent")
+        )
+        for error, own in noisy.groupby("measurement_error", sort=False):
+            accuracy = table["method"].map(own.set_index("method")["accuracy"])
+            columns.append(Column(f"{float(error):.0%} error: right", accuracy, "percent"))
+        note = "Mean accuracy over n runs, with each gas of a test row off by up to that share."
+        yield Table("train-robustness", "Accuracy under measurement error", columns, note)
 
 
 def classical_tables(scope: Scope) -> Iterator[Table]:
@@ -80,4 +90,6 @@ def classical_tables(scope: Scope) -> Iterator[Table]:
         *footnotes,
         *comparison.left_out(scope.results, scope.dataset, table),
     ]
-    yield Table("classical-accuracy", "Classical methods and models", columns, " ".join(notes))
+    yield Table(
+        "classical-accuracy", "Accuracy of classical methods and models", columns, " ".join(notes)
+    )

@@ -7,7 +7,7 @@ import pandas as pd
 from dgadiag.report.publication.stage_tables import kind_of
 from dgadiag.report.publication.table import Column, Table, columns_of
 from dgadiag.report.scope import Scope, n_of
-from dgadiag.report.scores import ON_TRAINING_ROWS, name_of
+from dgadiag.report.scores import name_of
 from dgadiag.report.statistics.groups import PERCENTILES
 from dgadiag.report.studies import Study
 
@@ -47,7 +47,9 @@ def anova_columns(table: pd.DataFrame) -> list[Column]:
 
 
 def verdict_columns(table: pd.DataFrame) -> list[Column]:
-    return columns_of(table, t="wide", p="p", p_holm=("Holm", "p"), conclusion="text", note="text")
+    return columns_of(
+        table, t="wide", p="p", p_holm=("Holm p", "p"), conclusion="text", note="text"
+    )
 
 
 def _scores(table: pd.DataFrame) -> Column:
@@ -104,18 +106,16 @@ def _pairs(table: pd.DataFrame, study: Study) -> Iterator[Table]:
         f"The method less the other, on the n {noun}s that both have. Low and high bound the 95% "
         "interval of one pair; Holm corrects p for all pairs, and gives the conclusion."
     )
-    yield Table(
-        f"{study.stage}-tests", f"{_test_name(study)} of {score}", leading + columns, note, 2
-    )
+    yield Table(f"{study.stage}-tests", _test_title(study), leading + columns, note, 2)
     columns = columns_of(
         table,
         wilcoxon=("W+", "wide"),
         wilcoxon_p=("p", "p"),
-        wilcoxon_p_holm=("Holm", "p"),
+        wilcoxon_p_holm=("Holm p", "p"),
         rank_biserial=("r", "number"),
         rank_sum=("U", "wide"),
         rank_sum_p=("p", "p"),
-        rank_sum_p_holm=("Holm", "p"),
+        rank_sum_p_holm=("Holm p", "p"),
         cliffs_delta=("delta", "number"),
         nemenyi_p=("Nemenyi p", "p"),
     )
@@ -127,7 +127,8 @@ def _pairs(table: pd.DataFrame, study: Study) -> Iterator[Table]:
     yield Table(f"{study.stage}-wilcoxon", f"Rank tests of {score}", leading + columns, note, 2)
 
 
-def _test_name(study: Study) -> str:
+def _test_title(study: Study) -> str:
+    score = name_of(study.score)
     if study.design.fixed_rows is None:
-        return "Corrected resampled t-tests"
-    return f"Paired t-tests over seeds{' and test rows' * (study.score not in ON_TRAINING_ROWS)}"
+        return f"Corrected resampled t-tests of {score}"
+    return f"Paired t-tests of {score}, over seeds{' and test rows' * bool(study.by_row)}"
