@@ -27,6 +27,14 @@ def test_fast_knn_agrees_with_scikit_learn(seed, rows, columns, k):
     assert NeighbourError(X, y, folds, k)(mask) == scikit_learn_error(X[:, mask], y, folds, k)
 
 
+def test_rows_of_fold_minus_one_only_serve_as_neighbours():
+    rng = np.random.default_rng(0)
+    X, y, folds = rng.normal(size=(90, 3)), rng.integers(3, size=90), -rng.integers(2, size=90)
+    held = folds == 0
+    expected = 1 - KNeighborsClassifier(3).fit(X[~held], y[~held]).score(X[held], y[held])
+    assert NeighbourError(X, y, folds, 3)(np.ones(3, dtype=bool)) == pytest.approx(expected)
+
+
 def test_fast_knn_agrees_on_real_rows_in_blocks_of_any_size(real_data, monkeypatch):
     samples = read_samples("dgalab-386")
     X = Scaler().fit_transform(feature_table(samples, list(DERIVED)))

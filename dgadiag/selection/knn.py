@@ -2,45 +2,57 @@
 
 import numpy as np
 
-BLOCK = 2**20  # Distances held at once, so that memory grows with rows and not with their square.
+BLOCK = 2**18  # Distances held at once, so that memory grows with rows and not with their square.
+LONGEST = 2**25  # The length of the longest row on the grid.
+TAKEN = np.iinfo(np.int64).max
 
 
 class NeighbourError:
-    """Call with a mask to get the share of rows that their neighbours in other folds outvote."""
+    """Call with a mask to get the share of rows that their neighbours in other folds outvote.
+
+    Rows of fold -1 only serve as neighbours.
+    """
 
     def __init__(self, X: np.ndarray, y: np.ndarray, folds: np.ndarray, neighbours: int) -> None:
-        order = folds.argsort(kind="stable")
-        rows = len(y)
+        order = np.where(folds < 0, folds.max() + 1, folds).argsort(kind="stable")
+        rows, scored = len(y), folds[order][: np.count_nonzero(folds >= 0)]
         # Rows are sorted by fold and laid out twice, so a fold's complement is one slice.
         self._columns = np.tile(_on_grid(X[order]).T, 2)
-        self._labels = y[order]
-        self._ballots = np.tile(np.eye(y.max() + 1, dtype=np.int32)[self._labels], (2, 1))
-        _, starts, sizes = np.unique(folds[order], return_index=True, return_counts=True)
+        self._ballots = np.tile(np.eye(y.max() + 1, dtype=np.int32)[y[order]], (2, 1))
+        self._labels = y[order][: len(scored)]
+        _, starts, sizes = np.unique(scored, return_index=True, return_counts=True)
         self._neighbours = min(neighbours, rows - sizes.max())
-        height = max(1, BLOCK // rows)
-        self._blocks = [
-            (slice(first, min(first + height, stop)), slice(stop, rows + start))
-            for start, stop in zip(starts.tolist(), (starts + sizes).tolist(), strict=True)
-            for first in range(start, stop, height)
-        ]
         self._offsets = np.repeat(starts + sizes, sizes)
+        width = rows - sizes.min()
+        self._distances = np.empty((min(len(scored), max(16, BLOCK // width)), width))
+        self._folds = list(zip(starts.tolist(), (starts + sizes).tolist(), strict=True))
 
     def __call__(self, mask: np.ndarray) -> float:
-        return float(np.mean(self._votes(mask).argmax(axis=1) != self._labels))
+        chosen, scored = self._columns[mask], len(self._labels)
+        # |a - b|² = |a|² - 2ab + |b|², and any constant may stand for |a|²: one product ranks all.
+        references = np.vstack([chosen, np.einsum("ij,ij->j", chosen, chosen) + 2 * LONGEST**2])
+        queries = np.vstack([-2 * chosen[:, :scored], np.ones(scored)]).T
+        blocks = range(0, scored, len(self._distances))
+        nearest = np.hstack([self._nearest(queries, references, first) for first in blocks])
+        votes = self._ballots.take(nearest + self._offsets, axis=0).sum(axis=0)
+        return np.count_nonzero(votes.argmax(axis=1) != self._labels) / scored
 
-    def _votes(self, mask: np.ndarray) -> np.ndarray:
-        rows, chosen = len(self._labels), self._columns[mask]
-        # |a - b|² = |a|² - 2ab + |b|², and |a|² changes no ranking: one product ranks them all.
-        references = np.vstack([chosen, np.einsum("ij,ij->j", chosen, chosen)])
-        queries = np.vstack([-2 * chosen[:, :rows], np.ones(rows)]).T
-        nearest = np.empty((self._neighbours, rows), dtype=np.intp)
-        for block, others in self._blocks:
-            distances = queries[block] @ references[:, others]
-            each = np.arange(len(distances))
-            for rank in range(self._neighbours):
-                found = distances.argmin(axis=1, out=nearest[rank, block])
-                distances[each, found] = np.inf
-        return self._ballots.take(nearest + self._offsets, axis=0).sum(axis=0)
+    def _nearest(self, queries: np.ndarray, references: np.ndarray, first: int) -> np.ndarray:
+        """For a block of rows: (rank, row), as places in the complement of the row's fold."""
+        distances, rows = self._distances[: len(queries) - first], references.shape[1] // 2
+        for start, stop in self._folds:
+            top, bottom = max(start, first), min(stop, first + len(distances))
+            if top < bottom:
+                part, others = distances[top - first : bottom - first], rows + start - stop
+                np.matmul(queries[top:bottom], references[:, stop : rows + start], part[:, :others])
+                part[:, others:] = np.inf
+        # Positive floats rank as their bits do, and the search among integers is faster.
+        ranks, each = distances.view(np.int64), np.arange(len(distances))
+        nearest = [ranks.argmin(axis=1)]
+        for _ in range(1, self._neighbours):
+            ranks[each, nearest[-1]] = TAKEN
+            nearest.append(ranks.argmin(axis=1))
+        return np.array(nearest)
 
 
 def _on_grid(X: np.ndarray) -> np.ndarray:
@@ -50,4 +62,4 @@ def _on_grid(X: np.ndarray) -> np.ndarray:
     """
     centred = X - X.mean(axis=0)
     longest = np.sqrt((centred**2).sum(axis=1).max())
-    return np.rint(centred * (2**25 / longest)) if longest > 0 else centred
+    return np.rint(centred * (LONGEST / longest)) if longest > 0 else centred
