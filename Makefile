@@ -1,7 +1,9 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PIP := $(BIN)/pip --quiet --disable-pip-version-check
+BENCHMARKS ?= selection lstm naive_bayes commands reading diagnose report
 
-.PHONY: demo test lint bench
+.PHONY: demo test lint bench check-install
 
 demo: .venv/installed
 	$(BIN)/dgadiag run quick
@@ -15,7 +17,15 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# mealpy asks for an old NumPy that it does not need.
+bench: .venv/installed
+	$(PIP) install --no-deps mealpy==3.0.3 opfunu
+	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
+
+check-install:
+	PYTHON=$(PYTHON) .ci/check-install
+
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.[dev]'
+	$(PIP) install -c constraints.txt -e '.[dev]'
 	touch $@

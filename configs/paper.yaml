@@ -10,7 +10,7 @@ data:
   group: null                       # where they are not found by name.
 
 features: [gases, derived]          # Also `columns` (all other numeric ones), or column names.
-scaling: log                        # Or minmax, as in the paper, or standard.
+scaling: log                        # Or minmax, or standard.
 
 select:                             # Delete a section to skip its stage.
   optimizers: [gsdto, pso, gwo, woa, bbo, firefly, ga, bat, gsa, dto, random]

@@ -1,0 +1,41 @@
+"""Times whole commands: start-up, one worker against two, and the estimate of --dry-run.
+
+    python benchmarks/commands.py [ITERATIONS]
+
+The tuning run has 20 LSTM searches on the synthetic sample. At the default of 20 iterations it
+takes one worker several minutes.
+"""
+
+import resource
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+
+
+def timed(*arguments):
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "dgadiag", *map(str, arguments)]
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return time.perf_counter() - start, output
+
+
+def main(iterations=20):
+    print(f"--help: {statistics.median(timed('--help')[0] for _ in range(9)):.2f} s")
+    changes = "runs=4", f"train.iterations={iterations}", "train.models=lstm", "report=false"
+    tuning = ["train", "paper", "--data", "synthetic", *(f"--set={change}" for change in changes)]
+    seconds = {}
+    with tempfile.TemporaryDirectory() as folder:
+        for jobs in 1, 2:
+            command = *tuning, "--jobs", jobs, "--out", f"{folder}/{jobs}"
+            estimate = timed(*command, "--dry-run")[1].splitlines()[-1]
+            seconds[jobs] = timed(*command)[0]
+            print(f"--jobs {jobs}: {seconds[jobs]:.0f} s. {estimate}", flush=True)
+        print(f"Two workers are {seconds[1] / seconds[2]:.2f}x as fast as one")
+    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    print(f"Peak memory of a worker: {peak:.0f} MB")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
