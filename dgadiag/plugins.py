@@ -3,11 +3,15 @@
 import hashlib
 import inspect
 import pkgutil
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from dgadiag.errors import InputError, unknown
+
+# Where users' modules may lie. Nothing is imported from here unless a config names a module.
+FOLDERS: list[Path] = []
 
 
 def is_import_path(name: str) -> bool:
@@ -20,6 +24,7 @@ def look_up(kind: str, name: str, built_in: Mapping[str, Any]) -> Any:
         return built_in[name]
     if not is_import_path(name):
         raise unknown(kind, name, built_in)
+    sys.path.extend(str(folder) for folder in FOLDERS if str(folder) not in sys.path)
     try:
         return pkgutil.resolve_name(name)
     except Exception as error:  # The user's module can fail in any way.

@@ -43,7 +43,7 @@ class Slice:
 
 
 def attempt(work: Callable[[Journal, Json], Json], known: dict[str, float], needed: Json) -> Slice:
-    _limit_threads()
+    _claim_one_core()
     journal, started = Journal(known), time.perf_counter()
     result = error = None
     try:
@@ -66,15 +66,15 @@ def library_versions() -> dict[str, str]:
 
 
 @cache
-def _limit_threads() -> None:
+def _claim_one_core() -> None:
     # A cluster's workers were started by someone else, perhaps with NumPy already loaded.
     os.environ.update(ONE_THREAD)
     threadpool_limits(1)
+    os.environ.setdefault("CUDA_VISIBLE_DEVICES", "-1")  # A GPU stays free unless it is named.
 
 
 def start_local_worker(parent: int) -> None:
-    _limit_threads()
-    os.environ.setdefault("CUDA_VISIBLE_DEVICES", "-1")  # A GPU stays free unless it is named.
+    _claim_one_core()
 
     def exit_when_orphaned() -> None:
         while os.getppid() == parent:

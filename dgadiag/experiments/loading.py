@@ -1,13 +1,12 @@
 """Finds a config, applies the command line's changes, and says what is wrong with it."""
 
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pydantic import ValidationError
 
-from dgadiag import bundled
+from dgadiag import bundled, plugins
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.errors import InputError
 from dgadiag.experiments.config import Config
@@ -26,8 +25,7 @@ def load_config(
         raise InputError(f"Cannot read the config {name}: {error.strerror}.") from None
     if not isinstance(tree, dict) or not tree:
         raise InputError(f"{name} holds no settings. `dgadiag init` writes a config to start from.")
-    # Users' own optimisers and models may lie beside the config or in the working folder.
-    sys.path.extend(str(folder) for folder in (path.parent.resolve(), Path.cwd()))
+    plugins.FOLDERS[:] = path.parent.resolve(), Path.cwd()
 
     tree = _unshared(tree)
     sets = _data_sets(tree.get("data", {}))
@@ -91,6 +89,8 @@ def _beside(folder: Path, source: Any) -> Any:
     if not isinstance(source, str) or source in CATALOGUE or source == "-":
         return source
     path = folder / Path(source).expanduser()
+    if source.lower() in CATALOGUE and not path.exists():
+        return source.lower()
     return f"./{path}" if str(path) in CATALOGUE else str(path)
 
 

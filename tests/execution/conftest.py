@@ -1,0 +1,95 @@
+import os
+import shutil
+import subprocess
+import sys
+import time
+from contextlib import suppress
+from pathlib import Path
+
+import psutil
+import pytest
+
+CONFIG = """
+runs: 2
+report: false
+data: {source: synthetic}
+select: {optimizers: [gsdto, ga], agents: 4, iterations: 4}
+train:
+  models: [lab_models:Slow, rf]
+  optimizers: [random]
+  agents: 5
+  iterations: 4
+  tune: {"lab_models:Slow": {var_smoothing: {low: 1e-6, high: 1.0, log: true}}}
+  save: rf
+classical: {methods: [duval1]}
+"""
+
+
+class Lab:
+    """A working folder with lab.yaml, and the processes started in it."""
+
+    fits_in_all = 2 * (25 + 1)
+
+    def __init__(self, folder):
+        self.folder, self.started = folder, []
+        (folder / "lab.yaml").write_text(CONFIG)
+        shutil.copy(Path(__file__).with_name("lab_models.py"), folder)
+
+    def spawn(self, *command, **environment):
+        process = subprocess.Popen(
+            [sys.executable, "-m", *map(str, command)],
+            cwd=self.folder,
+            env=os.environ | environment,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+        self.started.append(process)
+        return process
+
+    def start(self, *options, **environment):
+        return self.spawn("dgadiag", "run", "lab.yaml", "--out", "out", *options, **environment)
+
+    def fits(self):
+        log = self.folder / "fits.log"
+        return [line.split() for line in log.read_text().splitlines()] if log.exists() else []
+
+    def tables(self, out="out"):
+        return {
+            path.relative_to(self.folder / out): path.read_bytes()
+            for path in (self.folder / out).glob("*/*.csv")
+        }
+
+    @staticmethod
+    def wait_until(condition):
+        deadline = time.monotonic() + 120
+        while not condition():
+            assert time.monotonic() < deadline
+            time.sleep(0.02)
+
+    @staticmethod
+    def is_gone(pid):
+        with suppress(psutil.NoSuchProcess):
+            return psutil.Process(int(pid)).status() == psutil.STATUS_ZOMBIE
+        return True
+
+
+@pytest.fixture
+def lab(tmp_path):
+    lab = Lab(tmp_path)
+    yield lab
+    for process in lab.started:
+        with suppress(ProcessLookupError):
+            os.killpg(process.pid, 9)
+        process.wait()
+        process.stderr.close()
+
+
+@pytest.fixture(scope="session")
+def usual_tables(tmp_path_factory):
+    """The tables of one undisturbed worker."""
+    lab = Lab(tmp_path_factory.mktemp("usual"))
+    assert lab.start("--jobs", 1).wait() == 0
+    assert len(lab.tables()) >= 9 and len(lab.fits()) == lab.fits_in_all
+    return lab.tables()

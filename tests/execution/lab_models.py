@@ -1,0 +1,25 @@
+"""A classifier that is slow enough to interrupt, and that misbehaves when a file says so."""
+
+import os
+import signal
+import time
+from contextlib import suppress
+from pathlib import Path
+
+from sklearn.naive_bayes import GaussianNB
+from threadpoolctl import threadpool_info
+
+
+class Slow(GaussianNB):
+    def fit(self, X, y):
+        threads = max(pool["num_threads"] for pool in threadpool_info())
+        with Path("fits.log").open("a") as log:
+            print(os.getpid(), threads, os.environ.get("CUDA_VISIBLE_DEVICES"), file=log)
+        if Path("raise").exists():
+            raise MemoryError("no room")
+        with suppress(FileNotFoundError):
+            if not Path("die-always").exists():
+                Path("die-once").unlink()
+            os.kill(os.getpid(), signal.SIGKILL)
+        time.sleep(float(os.environ.get("FIT_SECONDS", 0)))
+        return super().fit(X, y)

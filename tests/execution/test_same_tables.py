@@ -1,0 +1,118 @@
+"""However the work is spread or interrupted, the tables are the same to the byte."""
+
+import json
+import os
+import random
+import resource
+import signal
+
+import pytest
+
+RUN = "run", "lab.yaml", "--out", "out"
+
+
+def test_two_single_threaded_workers_without_a_gpu(lab, usual_tables, monkeypatch):
+    monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
+    assert lab.start("--jobs", 2, FIT_SECONDS="0.05", OMP_NUM_THREADS="4").wait() == 0
+    assert lab.tables() == usual_tables
+    assert len(lab.fits()) == lab.fits_in_all
+    assert [rest for _, *rest in set(map(tuple, lab.fits()))] == [["1", "-1"]] * 2
+
+
+def test_three_shards_in_reverse_order(lab, dgadiag, usual_tables):
+    for shard in "3/3", "2/3":
+        dgadiag(*RUN, "--shard", shard, "--jobs", 1)
+    status = json.loads(dgadiag("status", "out", "--json", code=3).stdout)
+    assert status["missing"] == len(status["missing_units"]) > 0 == status["failed"]
+    assert lab.tables() == {}
+    dgadiag(*RUN, "--shard", "1/3", "--jobs", 1)
+    assert lab.tables() == usual_tables
+    dgadiag("status", "out")
+
+
+def test_eight_shards_at_once_with_one_started_twice(lab, dgadiag, usual_tables):
+    shards = [lab.start("--shard", f"{k}/8", "--jobs", 1) for k in [*range(1, 9), 1]]
+    assert [shard.wait() for shard in shards] == [0] * 9
+    assert lab.tables() == usual_tables
+
+    unit = next(lab.folder.glob("out/units/train/*rf*.json"))
+    unit.write_bytes(unit.read_bytes()[:-9])
+    assert "Missing: train rf run" in dgadiag("report", "out", code=3).stderr
+    assert ", 1 to do" in dgadiag(*RUN).stderr
+    assert lab.tables() == usual_tables
+
+
+def test_folders_from_two_hosts_are_joined(lab, dgadiag, usual_tables):
+    for host, shard in ("a", "1/2"), ("b", "2/2"):
+        dgadiag("run", "lab.yaml", "--out", host, "--shard", shard, "--jobs", 1)
+    unit = next(lab.folder.glob("b/units/train/*.json"))
+    stored = json.loads(unit.read_text())
+    unit.write_text(json.dumps(stored | {"versions": {"numpy": "0.9"}}))
+    assert "different versions of numpy: 0.9, " in dgadiag("report", "a", "b").stderr
+    assert usual_tables.items() <= lab.tables("a").items()
+
+    unit.write_text(json.dumps(stored | {"settings": stored["settings"] | {"seed": 5}}))
+    assert "seed is 5 there and 0 here" in dgadiag("report", "a", "b", code=2).stderr
+
+
+@pytest.mark.parametrize(
+    ("number", "send", "code"),
+    [
+        (signal.SIGKILL, os.kill, -9),
+        (signal.SIGTERM, os.kill, 143),
+        (signal.SIGINT, os.killpg, 130),
+    ],
+    ids=["kill", "term", "ctrl-c"],
+)
+def test_a_signal_costs_only_the_work_in_flight(lab, dgadiag, usual_tables, number, send, code):
+    process = lab.start("--jobs", 1, FIT_SECONDS="0.25")
+    moment = random.Random(number).randrange(12, 20)
+    lab.wait_until(lambda: len(lab.fits()) >= moment)
+    send(process.pid, number)
+    _, messages = process.communicate()
+    assert process.returncode == code and "Traceback" not in messages
+    lab.wait_until(lambda: lab.is_gone(lab.fits()[0][0]))
+    before = len(lab.fits())
+
+    with next(lab.folder.glob("out/units/train/*.journal")).open("a") as journal:
+        journal.write('\n[{"torn')
+    dgadiag(*RUN, "--jobs", 1)
+    assert lab.tables() == usual_tables
+    # One slice of a second holds at most five of these fits.
+    assert len(lab.fits()) - before <= lab.fits_in_all - (moment - 5)
+    assert not list(lab.folder.glob("out/units/*/*.journal"))
+
+
+def test_a_unit_whose_worker_dies_is_tried_again(lab, dgadiag, usual_tables):
+    (lab.folder / "die-once").touch()
+    dgadiag(*RUN, "--jobs", 1)
+    assert lab.tables() == usual_tables
+
+
+@pytest.mark.parametrize(
+    ("fault", "reason", "fits"), [("die-always", "died twice", 4), ("raise", "no room", 2)]
+)
+def test_failed_units_are_named_and_others_go_on(lab, dgadiag, usual_tables, fault, reason, fits):
+    (lab.folder / fault).touch()
+    messages = dgadiag(*RUN, "--jobs", 1, code=3).stderr
+    assert "Failed: train random+lab_models:Slow run 2 on synthetic" in messages
+    assert len(lab.fits()) == fits
+    status = json.loads(dgadiag("status", "out", "--json", code=3).stdout)
+    assert (status["failed"], status["missing"]) == (2, 0)
+    assert reason in status["failed_units"][0]["error"]
+
+    (lab.folder / fault).unlink()
+    assert ", 2 to do" in dgadiag(*RUN, "--jobs", 1).stderr
+    assert lab.tables() == usual_tables
+
+
+def test_a_refused_write_is_a_clear_error_and_damages_nothing(lab, dgadiag, usual_tables):
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+
+    messages = dgadiag(*RUN, "--jobs", 1, code=1, preexec_fn=little_room).stderr
+    assert "File too large" in messages and "the same command goes on" in messages
+    stored = [json.loads(path.read_text()) for path in lab.folder.glob("out/units/*/*.json")]
+    assert stored
+    dgadiag(*RUN, "--jobs", 1)
+    assert lab.tables() == usual_tables
