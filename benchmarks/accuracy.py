@@ -72,7 +72,7 @@ def report(title, runs):
         figures["size"] /= 100
         marked = rows.loc[rows["unusual"], "accuracy"]
         figures["accuracy if unusual"] = 100 * marked.mean()
-    cells = ", ".join(f"{name} {value:.2f}" for name, value in figures.items())
+    cells = ", ".join(f"{name} {x:.{2 if name == 'size' else 1}f}" for name, x in figures.items())
     print(f"{title} ({len(runs)} runs, {len(rows)} rows): {cells}", flush=True)
 
 
