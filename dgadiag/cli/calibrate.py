@@ -35,7 +35,7 @@ def calibrate(
 
     loaded = load_model(model)
     out = out or model.with_name(f"{model.stem}-calibrated.dgadiag")
-    refuse_overwrite(out.resolve(), [model, file])
+    refuse_overwrite(out, [model, file])
     reading = read_file(file, read_options(column, sheet, label, dash, decimal), need_dates=False)
     new, notes = adapted(loaded, reading)
     write_model(out, new.about, packed(new.pipeline))

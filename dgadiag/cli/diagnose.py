@@ -83,7 +83,7 @@ def diagnose(
     options = read_options(column, sheet, label, dash, decimal, dates)
     reading = read_sample(given, options) if file is None else read_file(file, options)
     paths = [path for path in out or () if path != STDOUT]
-    inputs = [Path(source) for source in (file, model) if source]
+    inputs = [source for source in (file, model) if source]
     for path in paths:
         check_output(path, inputs, len(reading.table))
     diagnosis = dgadiag.diagnosis.diagnose(reading, dgadiag.load_model(model) if model else None)

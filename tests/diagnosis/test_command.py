@@ -66,7 +66,7 @@ def test_a_pipe_in_and_out(dgadiag):
         (["--h2", "5"], "--ch4, --c2h6"),
         (["lab.csv", "--h2", "5"], "not both"),
         (["lab.csv", "--out", "a.csv", "--out", "b.pdf"], "names no format"),
-        (["lab.csv", "--out", "new/../lab.csv"], "overwrite the input"),
+        (["lab.csv", "--out", "new/../lab.csv"], "is the input"),
     ],
 )
 def test_mistakes_write_nothing(dgadiag, tmp_path, arguments, message):

@@ -55,6 +55,7 @@ LADDER = "a0: &a0 [x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}]\n" for k in ran
         ("runs: 1\nseed: 2\nruns: 3", "line 3: the key 'runs' comes twice"),
         ("a:\n\tb: 1", "line 2.*spaces, not tabs"),
         ("a: [1, 2", "line 1"),
+        ("a:\xa01\nb: 2", "no-break spaces"),
         ("a: !!python/object/apply:print [1]", "constructor"),
         ("a: !!int x", "invalid literal"),
         ("[1]: 2", "not text"),
@@ -64,7 +65,7 @@ LADDER = "a0: &a0 [x]\n" + "".join(f"a{k + 1}: &a{k + 1} [*a{k}]\n" for k in ran
         ("[" * 100_000, "deeper than 20"),
         ("#" * 300_000, "256 KiB"),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_yaml_is_refused(text, message):
     with pytest.raises(InputError, match=message):
@@ -131,7 +132,7 @@ def test_a_bare_section_is_on_and_a_null_one_is_off(samples):
 
 def test_paths_are_relative_to_where_they_are_written(samples):
     Path("sub").mkdir()
-    Path("sub/c.yaml").write_text("data: {source: [a.csv, dgalab-386], test: ../b.csv}")
+    Path("sub/c.yaml").write_text("data: {source: [a.csv, DGALab-386], test: ../b.csv}")
     data = load_config("sub/c.yaml")[1].data[0]
     assert (data.source, data.test) == (["sub/a.csv", "dgalab-386"], ["sub/../b.csv"])
     assert load_config("sub/c.yaml", data="x.csv")[1].data[0].source == ["x.csv"]

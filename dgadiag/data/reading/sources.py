@@ -30,11 +30,11 @@ def read_file(
 
     Without `need_dates`, dates that read two ways are left out instead of refused.
     """
-    if _names_data_set(source):
+    if names_data_set(source):
         return _read_data_set(str(source), options, need_dates)
     name = "standard input" if str(source) == "-" else str(source)
     try:
-        return read_content(name, _content(source), options, need_dates)
+        return read_content(name, content_of(source), options, need_dates)
     except InputError as error:
         raise InputError(f"{name}: {error}") from None
 
@@ -65,18 +65,19 @@ def refuse_overwrite(out: Path, sources: Iterable[str | Path]) -> None:
     """Raise `InputError` if writing `out` would destroy one of `sources`."""
     if out.is_dir():
         raise InputError(f"{out} is a folder. Name a file to write.")
-    for source in sources if out.exists() else ():
+    target = out.resolve()  # new/../lab.csv exists only once its folder is made.
+    for source in sources if target.exists() else ():
         if str(source) == "-":
             inputs = [os.fstat(0)]
-        elif _names_data_set(source):
+        elif names_data_set(source):
             inputs = [path.stat() for path in CATALOGUE[str(source)].fetch()]
         else:
             inputs = [path.stat() for path in [Path(source).expanduser()] if path.exists()]
-        if any(os.path.samestat(out.stat(), found) for found in inputs):
+        if any(os.path.samestat(target.stat(), found) for found in inputs):
             raise InputError(f"{out} is the input, and would be lost. Write to another file.")
 
 
-def _names_data_set(source: str | Path) -> bool:
+def names_data_set(source: str | Path) -> bool:
     if str(source) not in CATALOGUE:
         return False
     if not Path(source).is_file():
@@ -89,7 +90,7 @@ def _names_data_set(source: str | Path) -> bool:
     )
 
 
-def _content(source: str | Path) -> bytes:
+def content_of(source: str | Path) -> bytes:
     if str(source) == "-":
         if sys.stdin is None or sys.stdin.isatty():
             raise InputError("nothing is piped in. Pipe a table in, or name a file.")
@@ -124,6 +125,10 @@ def _bounded(stream: BinaryIO) -> bytes:
 
 def _read_data_set(name: str, options: ReadOptions, need_dates: bool) -> Reading:
     entry = CATALOGUE[name]
+    if entry.table:
+        raise InputError(
+            f"{name} has no gases. It serves experiments: dgadiag run CONFIG --data {name}"
+        )
     paths = entry.fetch()
     parts = [read_file(path, options, need_dates=need_dates) for path in paths]
     tables = [

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from dgadiag.data.reading import refuse_overwrite
 from dgadiag.diagnosis import Diagnosis
 from dgadiag.errors import InputError
 from dgadiag.files import replacing, write_csv
@@ -11,16 +12,11 @@ SUFFIXES = (".csv", ".json", ".xlsx", ".html")
 SHEET_ROWS = 1_048_575  # under the header, in Excel
 
 
-def check_output(path: Path, inputs: Iterable[Path], rows: int) -> None:
+def check_output(path: Path, inputs: Iterable[str | Path], rows: int) -> None:
     """Refuse an output that cannot be written, before any is."""
     if path.suffix.lower() not in SUFFIXES:
         raise InputError(f"--out {path} names no format. End it in one of {', '.join(SUFFIXES)}.")
-    if path.is_dir():
-        raise InputError(f"--out {path} is a folder. Name a file.")
-    target = path.resolve()  # new/../lab.csv exists only once its folder is made
-    sources = (source.expanduser() for source in inputs)
-    if target.exists() and any(source.exists() and target.samefile(source) for source in sources):
-        raise InputError(f"--out {path} would overwrite the input. Choose another name.")
+    refuse_overwrite(path, inputs)
     if path.suffix.lower() == ".xlsx" and rows > SHEET_ROWS:
         raise InputError(
             f"A worksheet holds {SHEET_ROWS:,} samples, and there are {rows:,}. Write CSV instead."

@@ -3,7 +3,6 @@
 from pathlib import Path
 
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dgadiag.classical import METHODS
 from dgadiag.classical.pentagons import Pentagon
@@ -17,7 +16,7 @@ from dgadiag.diagnosis.fleet import STATUS_MEANINGS, notes, overview, ranking
 from dgadiag.files import write_text
 from dgadiag.report.diagnosis import plots
 from dgadiag.report.diagnosis.cards import cards
-from dgadiag.text import counted
+from dgadiag.report.html import templates_of
 
 # The page stays at a size that a browser and an e-mail can take; it says what it leaves out.
 LINES, CARDS, PROBLEMS, TRAIL = 2000, 300, 200, 60
@@ -45,15 +44,8 @@ def write_page(path: Path, diagnosis: Diagnosis) -> None:
         points = diagrams[key].points(diagnosis.screen[np.array(rows, int)].gases)
         return points[~np.isnan(points[:, 0])].tolist()
 
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        finalize=lambda value: "" if value is None else value,
-    )
-    templates.filters |= {"figure": figure, "counted": counted, "path": plots.path}
+    templates = templates_of(__package__)
+    templates.filters |= {"figure": figure, "path": plots.path}
     templates.globals |= {
         "diagrams": diagrams,
         "places": places,

@@ -7,15 +7,14 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from dgadiag.experiments.config import STAGES
 from dgadiag.experiments.results import Results
 from dgadiag.report.figures.canvas import Picture
+from dgadiag.report.html import templates_of
 from dgadiag.report.provenance import is_synthetic
 from dgadiag.report.publication.table import Table
 from dgadiag.report.scope import Scope
-from dgadiag.text import counted
 
 NAMED = 200  # Failed or missing units.
 COMMANDS = {"classical": "compare-classical"}  # Those that are not called as their stage.
@@ -30,14 +29,8 @@ class Section:
 
 
 def page(template: str, results: Results, sections: Sequence[Section], **more: Any) -> bytes:
-    templates = Environment(
-        loader=PackageLoader(__package__),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    templates.filters |= {"counted": counted, "base64": lambda data: b64encode(data).decode()}
+    templates = templates_of(__package__)
+    templates.filters |= {"base64": lambda data: b64encode(data).decode()}
     templates.tests["synthetic"] = is_synthetic
     missing, failures = results.missing, results.failures
     text = templates.get_template(template).render(
