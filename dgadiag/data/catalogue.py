@@ -7,9 +7,13 @@ from pathlib import Path
 from urllib.parse import quote
 
 from dgadiag import bundled
+from dgadiag.data.benchmarks import BENCHMARKS, Benchmark, TableLayout
 from dgadiag.errors import InputError
 
 TIMEOUT_SECONDS = 15
+GITHUB = "https://raw.githubusercontent.com"
+UNSTATED, UNCHECKED = "none stated", "see the source"
+_TERMS = {UNSTATED: "has no stated licence", UNCHECKED: "is under the terms of its source"}
 
 
 @dataclass(frozen=True)
@@ -20,6 +24,7 @@ class Download:
     name: str
     base_url: str
     sha256: str
+    published_as: str | None = None  # if the publisher's name for it is another
 
     @property
     def path(self) -> Path:
@@ -28,8 +33,9 @@ class Download:
     @property
     def url(self) -> str:
         mirror = os.environ.get("DGADIAG_MIRROR")
-        base = f"{mirror.rstrip('/')}/{self.folder}" if mirror else self.base_url
-        return f"{base}/{quote(self.name)}"
+        if mirror:
+            return f"{mirror.rstrip('/')}/{self.folder}/{quote(self.name)}"
+        return f"{self.base_url}/{quote(self.published_as or self.name)}"
 
     def verify(self) -> None:
         with self.path.open("rb") as stream:
@@ -57,6 +63,7 @@ class DataSet:
     downloads: tuple[Download, ...] = ()  # joined in this order
     bundled_file: str | None = None
     without: str | None = None  # keep only distinct rows that this other set lacks
+    table: TableLayout | None = None  # for a set without gases
 
     def present(self) -> bool:
         """Whether the set can be read without a network."""
@@ -82,7 +89,8 @@ class DataSet:
     def credit(self, name: str) -> str:
         if self.bundled_file:
             return f"{name}: {self.description}"
-        return f"{name} is licensed {self.licence}. Cite: {self.citation}"
+        terms = _TERMS.get(self.licence, f"is licensed {self.licence}")
+        return f"{name} {terms}. Cite: {self.citation}"
 
     def _needed(self) -> tuple[Download, ...]:
         return self.downloads + (CATALOGUE[self.without].downloads if self.without else ())
@@ -116,7 +124,7 @@ def _not_downloaded(files: list[Download], error: Exception) -> InputError:
 
 def _dgalab(description: str, files: dict[str, str], without: str | None = None) -> DataSet:
     commit = "6735e78947be8b4301b57558ba1b2fbe5f3ac0ce"
-    url = f"https://raw.githubusercontent.com/Saleh860/DGA/{commit}/datasets"
+    url = f"{GITHUB}/Saleh860/DGA/{commit}/datasets"
     return DataSet(
         description,
         licence="CC BY-NC 4.0",
@@ -124,6 +132,18 @@ def _dgalab(description: str, files: dict[str, str], without: str | None = None)
         'DGA", IET Gener. Transm. Distrib. 12(18), 2018, doi:10.1049/iet-gtd.2018.5564',
         downloads=tuple(Download("dgalab", name, url, sha256) for name, sha256 in files.items()),
         without=without,
+    )
+
+
+def _benchmark(table: Benchmark) -> DataSet:
+    repository, commit, origin = table.publisher
+    url, _, name = f"{GITHUB}/{repository}/{commit}/{table.path}".rpartition("/")
+    return DataSet(
+        f"A table without gases: {table.description}",
+        licence=UNCHECKED,
+        citation=f"{origin}; this copy is from github.com/{repository}",
+        downloads=(Download("benchmarks", name, url, table.sha256),),
+        table=table.layout,
     )
 
 
@@ -146,10 +166,25 @@ CATALOGUE: dict[str, DataSet] = {
     "dgalab-extra": _dgalab(
         "The 196 distinct samples of dgalab-589 that dgalab-386 lacks", _FULL_SET, "dgalab-386"
     ),
+    "china-2321": DataSet(
+        "2,321 labelled samples, 740 of them normal; 276 are also in DGALab",
+        licence=UNSTATED,
+        citation="github.com/alan-456/transformer-fault-dataset",
+        downloads=(
+            Download(
+                "other-fleets",
+                "china-2321.xlsx",
+                f"{GITHUB}/alan-456/transformer-fault-dataset/0b0f2b1",
+                "d475a0b10636162c504158d08339eb18d18a889746f32270d4afcd450445fd87",
+                published_as="data.xlsx",
+            ),
+        ),
+    ),
     "synthetic": DataSet(
         "Synthetic samples from a seeded generator. They say nothing about real transformers.",
         licence="as dgadiag",
         citation="",
         bundled_file="synthetic.csv",
     ),
+    **{name: _benchmark(table) for name, table in BENCHMARKS.items()},
 }

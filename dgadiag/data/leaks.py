@@ -1,5 +1,6 @@
 """Finds the two leaks that inflate accuracy: the label among the features, and shared rows."""
 
+from itertools import pairwise
 from math import lgamma, log
 
 import numpy as np
@@ -40,6 +41,25 @@ def disguised_labels(features: pd.DataFrame, labels: ArrayLike) -> list[str]:
         if any(_follows(values[rows] + 1, classes[rows]) for rows in views):
             found.append(str(name))
     return found
+
+
+def label_suspects(features: pd.DataFrame, labels: np.ndarray) -> list[str]:
+    """A superset of `disguised_labels`, found without a pass in Python over numeric columns."""
+    numeric = features.select_dtypes("number")
+    values = np.nan_to_num(numeric.to_numpy(float), nan=np.inf)
+    agreeing = sum(_commonest(values[labels == name]) for name in np.unique(labels))
+    astray = np.isfinite(values).sum(axis=0) - agreeing
+    is_suspect = astray <= (1 - EXPLAINED) * (len(values) - _commonest(values))
+    return features.columns.drop(numeric.columns[~is_suspect]).tolist()
+
+
+def _commonest(values: np.ndarray) -> np.ndarray:
+    """How often each column holds its most frequent value."""
+    run = longest = np.ones(values.shape[1], dtype=int)
+    for above, row in pairwise(np.sort(values, axis=0)):
+        run = run * (above == row) + 1
+        longest = np.maximum(longest, run)
+    return longest
 
 
 def _follows(values: np.ndarray, classes: np.ndarray) -> bool:

@@ -23,6 +23,9 @@ COMPARED = [*(name for name in METHODS if METHODS[name].resolution != "refinemen
 def tasks(config: Config, runs: list[Run]) -> list[Task]:
     assert config.classical
     section, dataset = config.classical, runs[0].dataset
+    if not dataset.has_gases:
+        dataset.about["notes"].append("Classical methods need gases, so this table skips them.")
+        return []
     named = (COMPARED if name == "all" else [name] for name in section.methods)
     found = []
     for name in dict.fromkeys([*(name for names in named for name in names), MAJORITY]):

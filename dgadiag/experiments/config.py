@@ -9,10 +9,13 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    field_validator,
     model_validator,
 )
 
+from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.reading import ReadOptions
+from dgadiag.data.reading.plain import TableOptions
 from dgadiag.data.scaling import Scaling
 from dgadiag.errors import unknown
 from dgadiag.plugins import is_import_path
@@ -51,6 +54,8 @@ Share = Annotated[float, Field(gt=0, lt=1)]
 Name = Annotated[str, AfterValidator(_spelt)]
 Names = Annotated[list[Name], BeforeValidator(_comma_listed), Once]
 Texts = Annotated[list[str], BeforeValidator(_listed), Once, Field(min_length=1)]
+Columns = Annotated[list[str], BeforeValidator(_listed)]
+Score = Annotated[Literal["precision", "recall", "specificity", "f_measure"], Word]
 Runs = Annotated[Whole, Field(ge=1, le=1000)]
 Folds = Annotated[Whole, Field(ge=2, le=1000)]
 
@@ -78,6 +83,7 @@ class Split(Section):
 
 class Data(Section):
     source: Texts
+    kind: Annotated[Literal["gases", "table"] | None, Word] = None  # None: see `has_gases`.
     name: str | None = None
     test: Texts | None = None
     drop_shared: bool = False
@@ -90,11 +96,45 @@ class Data(Section):
     dash: Annotated[Literal["missing", "undetected"], Word] = "missing"
     decimal: Literal[".", ","] | None = None
     dates: Annotated[Literal["day-first", "month-first"] | None, Word] = None
+    positive: str | None = None
+    header: bool | None = None
+    ignore: Columns = []
+    categorical: Columns = []
+
+    @model_validator(mode="after")
+    def _keys_suit_the_kind(self) -> "Data":
+        foreign = ("columns", "dash", "dates")
+        for key in ("header", "ignore", "categorical") if self.has_gases else foreign:
+            if getattr(self, key) != Data.model_fields[key].default:
+                kind = "table" if self.has_gases else "gases"
+                raise ValueError(f"{key} applies only to `kind: {kind}`. Remove it.")
+        return self
+
+    @property
+    def has_gases(self) -> bool:
+        """As `kind` says. Without it, all but the catalogue's tables have."""
+        entry = CATALOGUE.get(self.source[0])
+        return self.kind == "gases" if self.kind else not (entry and entry.table)
+
+    @property
+    def positive_class(self) -> str | None:
+        entry = CATALOGUE.get(self.source[0])
+        usual = entry.table.positive if entry and entry.table and not self.labels else None
+        return self.positive or usual
+
+    def table_options(self) -> TableOptions:
+        return TableOptions(**self.model_dump(include=set(TableOptions.__dataclass_fields__)))
 
     def read_options(self) -> ReadOptions:
         named = {role: self.model_dump()[role] for role in ("label", "group")}
         columns = self.columns | {role: header for role, header in named.items() if header}
         return ReadOptions(columns, self.sheet, self.labels, self.dash, self.decimal, self.dates)
+
+
+class Preprocess(Section):
+    most_missing: Annotated[float, Field(ge=0, le=1)] = 1.0
+    drop_constant: bool = False
+    outlier_z: Annotated[float, Field(ge=1)] | None = None
 
 
 class Budget(Section):
@@ -111,6 +151,17 @@ class Select(Budget):
     classifier: Name = "knn"
     folds: Folds = 5
     error_weight: Annotated[float, Field(ge=0, le=1)] = 0.99
+    validation_share: Share | None = None  # One hold-out instead of `folds`.
+    filter: Annotated[Whole, Field(ge=1)] | None = None
+    transfer: Annotated[Literal["threshold", "sigmoid"], Word] = "threshold"
+    sigmoid_range: tuple[float, float] = (0.0, 1.0)
+
+    @field_validator("sigmoid_range")
+    @classmethod
+    def _rising(cls, ends: tuple[float, float]) -> tuple[float, float]:
+        if ends[0] >= ends[1]:
+            raise ValueError("write it as [LOW, HIGH]")
+        return ends
 
 
 class Train(Budget):
@@ -118,6 +169,7 @@ class Train(Budget):
     optimizers: Names = ["gsdto", "pso", "gwo", "woa", "ga"]
     features: Name = "gsdto"
     validation_share: Share = 0.25
+    folds: Folds | None = None  # Cross-validation instead of that hold-out.
     tune: dict[Name, dict[str, JsonValue]] = {}
     save: Name | bool = True
 
@@ -142,6 +194,8 @@ class Config(Section):
     data: Annotated[list[Data], BeforeValidator(_listed), Field(min_length=1)]
     features: Texts = ["gases", "derived"]
     scaling: Annotated[Scaling, Word] = "log"
+    preprocess: Preprocess = Preprocess()
+    scores: Annotated[list[Score], BeforeValidator(_comma_listed), Once] = []
     parameters: dict[Name, dict[str, JsonValue]] = {}
     select: Select | None = None
     train: Train | None = None
@@ -150,7 +204,10 @@ class Config(Section):
     report: bool = True
 
     def for_data(self, data: Data) -> "Config":
-        return self.model_copy(update={"data": [data], "split": data.split or self.split})
+        own: dict[str, Any] = {"data": [data], "split": data.split or self.split}
+        if not data.has_gases and "scaling" not in self.model_fields_set:
+            own["scaling"] = "standard"  # Logarithms are a rule for gases.
+        return self.model_copy(update=own)
 
     @property
     def stages(self) -> list[str]:

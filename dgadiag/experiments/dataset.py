@@ -4,7 +4,7 @@ import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,7 +25,7 @@ PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
 @dataclass(frozen=True)
 class Dataset:
     name: str
-    table: pd.DataFrame  # Numbers only: the gases, and the other columns that features need.
+    table: pd.DataFrame  # The gases and what features need; of a table, also words and gaps.
     labels: np.ndarray
     classes: list[str]
     groups: np.ndarray  # Rows of one group stay on one side of every split.
@@ -33,6 +33,21 @@ class Dataset:
     fixed_test: np.ndarray  # True for the rows of `data.test`.
     features: list[str]
     about: dict[str, Any]  # For the manifest.
+    has_gases: bool
+    positive: str | None  # The class whose precision and recall count. None: all alike.
+
+
+class Collected(NamedTuple):
+    """The rows of all of a data set's files."""
+
+    table: pd.DataFrame
+    labels: np.ndarray
+    groups: np.ndarray
+    sources: np.ndarray
+    fixed_test: np.ndarray
+
+    def only(self, chosen: np.ndarray) -> "Collected":
+        return self if chosen.all() else Collected._make(column[chosen] for column in self)
 
 
 def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
@@ -50,30 +65,44 @@ def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
     rows = pd.concat(parts, ignore_index=True)
     fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
     groups = joined_groups(gas_keys(rows), *([rows[ID]] if ID in rows else []))
+    table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
+    labels = rows[LABEL].to_numpy(str)
+    notes = [note for r in readings if r.name not in CATALOGUE for note in r.notes]
+    collected = Collected(table, labels, groups, rows[SOURCE].to_numpy(), fixed_test)
+    dataset = assembled(data, collected, features, dropped, notes)
+    refuse_disguised_labels(rows.loc[~fixed_test, source_columns(features)], labels[~fixed_test])
+    return dataset
 
-    shared = fixed_test & np.isin(groups, groups[~fixed_test])
+
+def assembled(
+    data: Data,
+    rows: Collected,
+    features: list[str],
+    dropped: list[dict[str, Any]],
+    notes: list[str],
+) -> Dataset:
+    shared = rows.fixed_test & np.isin(rows.groups, rows.groups[~rows.fixed_test])
     if shared.any():
-        _check_may_drop(shared, fixed_test, data)
+        _check_may_drop(shared, rows.fixed_test, data)
         dropped.append(
             {"file": "data.test", "reason": "also in training", "rows": int(shared.sum())}
         )
-        rows, groups, fixed_test = rows[~shared], groups[~shared], fixed_test[~shared]
-
-    labels = rows[LABEL].to_numpy(str)
-    _refuse_disguised_labels(rows.loc[~fixed_test, source_columns(features)], labels[~fixed_test])
-    table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
-    sources, source_names = pd.factorize(rows[SOURCE])
+    table, labels, groups, files, fixed_test = rows.only(~shared)
+    sources, source_names = pd.factorize(files)
     classes = in_class_order(set(labels.tolist()))
+    if data.positive_class not in (None, *classes):
+        raise unknown("class under data.positive:", str(data.positive_class), classes[:20])
+    names = *data.source, *(data.test or ())
     entries = {name: CATALOGUE[name] for name in names if name in CATALOGUE}
     about = {
         "hash": _hash(table, labels, groups, sources, fixed_test),
-        "rows": len(rows),
+        "rows": len(labels),
         "groups": len(np.unique(groups)),
         "classes": {name: int((labels == name).sum()) for name in classes},
         "features": features,
-        "sources": list(source_names),
+        "sources": source_names.tolist(),
         "dropped": dropped,
-        "notes": [note for r in readings if r.name not in entries for note in r.notes],
+        "notes": notes,
         "credits": list(dict.fromkeys(entry.credit(name) for name, entry in entries.items())),
         "catalogue": list(entries),
     }
@@ -87,6 +116,8 @@ def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
         fixed_test,
         features,
         about,
+        data.has_gases,
+        data.positive_class,
     )
 
 
@@ -167,7 +198,7 @@ def _check_may_drop(shared: np.ndarray, fixed_test: np.ndarray, data: Data) -> N
         )
 
 
-def _refuse_disguised_labels(columns: pd.DataFrame, labels: np.ndarray) -> None:
+def refuse_disguised_labels(columns: pd.DataFrame, labels: np.ndarray) -> None:
     if disguised := disguised_labels(columns, labels):
         raise InputError(
             f"{', '.join(map(repr, disguised))} gives the label away: the class alone tells its "
@@ -177,8 +208,9 @@ def _refuse_disguised_labels(columns: pd.DataFrame, labels: np.ndarray) -> None:
 
 def _hash(table: pd.DataFrame, labels: np.ndarray, *numbers: np.ndarray) -> str:
     """Of the values alone, so that the same samples in another format or file hash alike."""
-    columns = sorted(table)
-    digest = hashlib.sha256("\0".join([*columns, *labels]).encode())
-    for array in table[columns].fillna(-np.inf), *numbers:
-        digest.update((np.ascontiguousarray(array, dtype="<f8") + 0.0).tobytes())
+    columns, numeric = sorted(table), table.select_dtypes("number")
+    words = table[table.columns.difference(numeric.columns)].fillna("").to_numpy(str).ravel()
+    digest = hashlib.sha256("\0".join([*columns, *labels, *words]).encode())
+    for array in numeric[sorted(numeric)].fillna(-np.inf), *numbers:
+        digest.update((np.ascontiguousarray(array, dtype="<f8") + 0.0).data)
     return digest.hexdigest()

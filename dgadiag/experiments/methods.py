@@ -5,11 +5,14 @@ from dataclasses import asdict
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
+from sklearn.utils import get_tags
 
 from dgadiag.errors import InputError, unknown
 from dgadiag.execution.units import Json
 from dgadiag.experiments.config import Config
+from dgadiag.experiments.dataset import Dataset
 from dgadiag.experiments.loading import explained
+from dgadiag.experiments.protocol import preparation_of
 from dgadiag.models.kinds import MODELS, model_kind, new_classifier
 from dgadiag.optimizers import OPTIMIZERS, Choice, Optimizer, Range, optimizer_class
 from dgadiag.plugins import is_import_path, look_up, source_hash
@@ -42,7 +45,23 @@ def optimizer_of(config: Config, label: str, **changes: Any) -> Optimizer:
 
 def classifier_of(config: Config, label: str, seed: int = 0, **changes: Any) -> Any:
     parameters = parameters_of(config, label) | changes
-    return new_classifier(name_of(label), parameters, random_state=seed, scaling=config.scaling)
+    context = {"scaling": config.scaling, "anomaly": config.data[0].positive_class}
+    return new_classifier(name_of(label), parameters, random_state=seed, **context)
+
+
+def require_suitable(config: Config, label: str, dataset: Dataset) -> None:
+    classifier = classifier_of(config, label)
+    if getattr(classifier, "derives_features", False) and not preparation_of(config).keeps_ppm:
+        raise InputError(
+            f"{label} needs gases in ppm, so it takes neither a table without gases nor "
+            "`preprocess`. Name another model."
+        )
+    tags = get_tags(classifier).classifier_tags if hasattr(classifier, "__sklearn_tags__") else None
+    if tags and not tags.multi_class and len(dataset.classes) > 2:
+        raise InputError(
+            f"{label} tells two classes apart, and {dataset.name} has {len(dataset.classes)}. "
+            "Merge them with data.labels, or name another model."
+        )
 
 
 def axes_of(config: Config, label: str) -> dict[str, Range | Choice]:

@@ -11,6 +11,7 @@ from dgadiag.experiments.config import Config
 from dgadiag.experiments.dataset import Dataset, dataset_name, load_dataset
 from dgadiag.experiments.methods import check_parameters
 from dgadiag.experiments.protocol import describe, outer_runs, require_learnable, split_of
+from dgadiag.experiments.table_dataset import load_table
 
 PLANNERS = {
     "select": select.tasks,
@@ -60,7 +61,12 @@ def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
     if twice := {name for name in names if names.count(name) > 1}:
         raise InputError(f"Two data sets are called {twice.pop()!r}. Give each its own `name`.")
     check_parameters(config)
-    datasets = [load_dataset(data, config.features) for data in config.data]
+    if set(stages) == {"classical"} and not any(data.has_gases for data in config.data):
+        raise InputError(f"Classical methods need gases, and {names[0]} is a table without them.")
+    datasets = [
+        (load_dataset if data.has_gases else load_table)(data, config.features)
+        for data in config.data
+    ]
     tasks: dict[str, list[Task]] = {stage: [] for stage in config.stages}
     for dataset, own in zip(datasets, map(config.for_data, config.data), strict=True):
         if set(stages) != {"classical"}:

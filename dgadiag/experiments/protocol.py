@@ -11,6 +11,7 @@ from dgadiag.errors import InputError
 from dgadiag.execution.units import Json, derived_seed
 from dgadiag.experiments.config import Config
 from dgadiag.experiments.dataset import Dataset
+from dgadiag.models.pipeline import Preparation
 from dgadiag.text import counted
 
 
@@ -123,6 +124,23 @@ def split_of(dataset: Dataset, config: Config) -> Json:
         return {"kind": "fixed"}
     used = {"kfold": {"folds"}, "holdout": {"test_share"}, "by_source": set()}
     return config.split.model_dump(include={"kind", *used[config.split.kind]})
+
+
+def preparation_of(config: Config) -> Preparation:
+    return Preparation(
+        config.data[0].has_gases, config.preprocess.model_dump(exclude_defaults=True)
+    )
+
+
+def model_settings(dataset: Dataset, config: Config) -> Json:
+    """What every unit that fits a classifier depends on."""
+    return {
+        **shared_settings(dataset, config),
+        "data.kind": "gases" if dataset.has_gases else "table",
+        "data.positive": dataset.positive,
+        "features": dataset.features,
+        **config.model_dump(include={"scaling", "preprocess", "scores"}),
+    }
 
 
 def shared_settings(dataset: Dataset, config: Config) -> Json:

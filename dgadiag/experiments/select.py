@@ -1,29 +1,32 @@
 """Feature selection: which optimiser finds the best subset, and does it hold on test rows?"""
 
-from collections.abc import Callable
 from functools import partial
 
 import numpy as np
 from sklearn.base import clone
 
-from dgadiag.data.features import feature_table
+from dgadiag.errors import InputError
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task
 from dgadiag.experiments import methods
 from dgadiag.experiments.config import Config, Select
-from dgadiag.experiments.protocol import Run, shared_settings
-from dgadiag.models.pipeline import fitted, scaled_pipeline
+from dgadiag.experiments.protocol import Run, model_settings, preparation_of
+from dgadiag.models.metrics import detection_scores
+from dgadiag.models.pipeline import Preparation, fitted, scaled_pipeline
 from dgadiag.optimizers import Masks, Result
+from dgadiag.selection.errors import Error
 from dgadiag.selection.selector import MetaheuristicSelector
 
 ALL = "all"  # The control that keeps every feature.
+FILTERED = "filtered"  # The control that keeps all that `select.filter` lets through.
 EXHAUSTIVE_FEATURES = 12  # Up to here the true optimum costs no more than a few searches.
 
 
 def tasks(config: Config, runs: list[Run]) -> list[Task]:
     assert config.select
-    small = len(runs[0].dataset.features) <= EXHAUSTIVE_FEATURES
-    labels = dict.fromkeys([*config.select.optimizers, *(["exhaustive"] if small else []), ALL])
+    small = _searched(config.select, runs[0]) <= EXHAUSTIVE_FEATURES
+    controls = ["exhaustive"] * small + [FILTERED] * bool(config.select.filter) + [ALL]
+    labels = dict.fromkeys([*config.select.optimizers, *controls])
     return [task for label in labels for task in method_tasks(config, runs, label)]
 
 
@@ -31,9 +34,14 @@ def method_tasks(config: Config, runs: list[Run], label: str, stage: str = "sele
     section, dataset = config.select or Select(), runs[0].dataset
     settings, requests = objective_settings(config, runs[0]), 0
     selector = selector_of(config)
-    if label != ALL:
+    if label == ALL:
+        selector.set_params(prefilter=None)
+    elif label == FILTERED:
+        if not section.filter:
+            raise InputError(f"{FILTERED!r} needs select.filter, the number of features to keep.")
+    else:
         optimizer = methods.optimizer_of(config, label)
-        requests = optimizer.budget(Masks(len(dataset.features)), section.requests)
+        requests = optimizer.budget(Masks(_searched(section, runs[0])), section.requests)
         selector.set_params(optimizer=optimizer)
         settings |= methods.optimizer_settings(config, label)
         settings |= {"select.agents": section.agents, "select.iterations": section.iterations}
@@ -41,12 +49,17 @@ def method_tasks(config: Config, runs: list[Run], label: str, stage: str = "sele
         Task(
             Key.of(dataset.name, stage, label, run.number),
             settings,
-            partial(_select, selector, run, label),
+            partial(_select, config, selector, run, label),
             requests=requests,
-            family="all" if label == ALL else "search",
+            family="search" if requests else label,
         )
         for run in runs
     ]
+
+
+def _searched(section: Select, run: Run) -> int:
+    """The most features that a search chooses among."""
+    return len(run.dataset.features[: section.filter])
 
 
 def selector_of(config: Config) -> MetaheuristicSelector:
@@ -56,6 +69,10 @@ def selector_of(config: Config) -> MetaheuristicSelector:
         iterations=section.iterations,
         classifier=methods.classifier_of(config, section.classifier, config.seed % 2**31),
         folds=section.folds,
+        validation_share=section.validation_share,
+        prefilter=section.filter,
+        transfer=section.transfer,
+        sigmoid_range=section.sigmoid_range,
         error_weight=section.error_weight,
         scaling=config.scaling,
     )
@@ -63,24 +80,29 @@ def selector_of(config: Config) -> MetaheuristicSelector:
 
 def objective_settings(config: Config, run: Run) -> Json:
     section = config.select or Select()
-    own = section.model_dump(exclude={"optimizers", "agents", "iterations"})
+    methods.require_suitable(config, section.classifier, run.dataset)
+    own = section.model_dump(mode="json", exclude={"optimizers", "agents", "iterations"})
     return {
-        **shared_settings(run.dataset, config),
-        "features": run.dataset.features,
-        "scaling": config.scaling,
+        **model_settings(run.dataset, config),
         **{f"select.{key}": value for key, value in own.items()},
         **methods.classifier_settings(config, section.classifier),
     }
 
 
 def prepared(
-    template: MetaheuristicSelector, run: Run, journal: Journal, *purpose: str
-) -> tuple[MetaheuristicSelector, Callable[[np.ndarray], float]]:
+    template: MetaheuristicSelector,
+    preparation: Preparation,
+    run: Run,
+    journal: Journal,
+    *purpose: str,
+) -> tuple[MetaheuristicSelector, Error]:
     """A selector seeded for `purpose`, and the error that every method of this run minimises."""
     seeds = {"split_seed": run.seed("inner folds"), "random_state": run.seed(*purpose)}
     selector, train = clone(template).set_params(**seeds), run.train
-    X = feature_table(train.table, run.dataset.features)
-    error = selector.error_function(X, train.labels, train.groups)
+    X = train.table
+    for step in preparation.steps(run.dataset.features):
+        X = step.fit_transform(X)
+    error = selector.error_function(X, train.labels, train.groups, getattr(step, "owners_", None))
     return selector, journal.remembering(error, lambda mask: np.packbits(mask).tobytes().hex())
 
 
@@ -97,21 +119,24 @@ def search_record(result: Result) -> Json:
 
 
 def _select(
-    template: MetaheuristicSelector, run: Run, label: str, journal: Journal, _: Json
+    config: Config, template: MetaheuristicSelector, run: Run, label: str, journal: Journal, _: Json
 ) -> Json:
-    selector, error = prepared(template, run, journal, "select", label)
-    candidates = run.dataset.features
-    if label == ALL:
-        mask = np.ones(len(candidates), dtype=bool)
+    preparation = preparation_of(config)
+    selector, error = prepared(template, preparation, run, journal, "select", label)
+    if label in (ALL, FILTERED):
+        mask = np.ones(len(selector.candidates_), dtype=bool)
         fitness = selector.fitness(error(mask), mask)
         result = Result(mask, fitness, np.array([fitness]), requests=1, evaluations=1, failures=0)
     else:
         result = selector.search(error).result_
-    features = [name for name, kept in zip(candidates, result.best, strict=True) if kept]
+    features = [run.dataset.features[place] for place in selector.candidates_[result.best]]
     record = {**search_record(result), "error": error(result.best), "features": features}
     if run.is_test.any():
         train, test = run.train, run.test
-        pipeline = scaled_pipeline(selector.classifier, features, selector.scaling)
+        pipeline = scaled_pipeline(selector.classifier, features, selector.scaling, preparation)
         predicted = fitted(pipeline, train.table, train.labels).predict(test.table)
         record["test_error"] = float(np.mean(predicted != test.labels))
+        if config.scores:
+            positive = run.dataset.positive
+            record["scores"] = detection_scores(test.labels, predicted, positive, config.scores)
     return record

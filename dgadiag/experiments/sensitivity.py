@@ -9,7 +9,8 @@ from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task
 from dgadiag.experiments import methods, select
 from dgadiag.experiments.config import Config, Select, Sensitivity
-from dgadiag.experiments.protocol import Run
+from dgadiag.experiments.protocol import Run, preparation_of
+from dgadiag.models.pipeline import Preparation
 from dgadiag.optimizers import Optimizer, minimize, problems
 from dgadiag.selection.selector import MetaheuristicSelector
 
@@ -52,7 +53,15 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
                 Task(
                     Key(run.dataset.name, "sensitivity", label, f"{parameter}={value}", run.number),
                     settings,
-                    partial(_vary, template, section.objective, parameter, value, run),
+                    partial(
+                        _vary,
+                        template,
+                        preparation_of(config),
+                        section.objective,
+                        parameter,
+                        value,
+                        run,
+                    ),
                     requests=budget.requests,
                 )
                 for run in runs
@@ -73,6 +82,7 @@ def _spaced(parameter: str, ends: tuple[float, float], count: int) -> list[float
 
 def _vary(
     template: MetaheuristicSelector,
+    preparation: Preparation,
     objective: str,
     parameter: str,
     value: float,
@@ -82,7 +92,7 @@ def _vary(
 ) -> Json:
     purpose = "sensitivity", parameter, str(value)
     if objective == "selection":
-        selector, error = select.prepared(template, run, journal, *purpose)
+        selector, error = select.prepared(template, preparation, run, journal, *purpose)
         result = selector.search(error).result_
     else:
         result = minimize(
@@ -106,7 +116,7 @@ def _bias(config: Config, section: Sensitivity, runs: list[Run]) -> list[Task]:
             partial(_probe_bias, methods.optimizer_of(config, label), label, section, run),
         )
         for label in labels
-        if label not in ("exhaustive", select.ALL)
+        if label not in ("exhaustive", select.ALL, select.FILTERED)
         for run in runs
     ]
 

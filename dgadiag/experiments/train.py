@@ -4,6 +4,7 @@ import json
 from base64 import b64encode
 from dataclasses import dataclass
 from functools import partial
+from statistics import fmean
 from typing import Any
 
 import numpy as np
@@ -12,22 +13,24 @@ from sklearn.pipeline import Pipeline
 
 from dgadiag.data.features import source_columns
 from dgadiag.data.names import GASES
-from dgadiag.data.splits import held_out
+from dgadiag.data.splits import folds_of, held_out
 from dgadiag.errors import InputError, unknown
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task
 from dgadiag.experiments import methods, select
 from dgadiag.experiments.config import Config, Train
-from dgadiag.experiments.protocol import Run, final_run, shared_settings
+from dgadiag.experiments.protocol import Run, final_run, model_settings, preparation_of
+from dgadiag.models.dendritic import SIGNALS, CellClassifier
 from dgadiag.models.kinds import model_kind
 from dgadiag.models.lstm import LSTMClassifier
-from dgadiag.models.metrics import scores, set_scores
-from dgadiag.models.pipeline import fitted, new_pipeline, probabilities
+from dgadiag.models.metrics import detection_scores, scores, set_scores
+from dgadiag.models.pipeline import fitted, new_pipeline, probabilities, rankings
 from dgadiag.models.saved import packed
 from dgadiag.models.tuning import validation_mse
 from dgadiag.optimizers import Parameters, minimize
 
 UNTUNED = "none"  # As an optimiser: the model with its parameters as they stand.
+OWN = "own"  # As train.features: the optimiser that tunes a model also selects for it.
 MEASUREMENT_ERRORS = 0.05, 0.1, 0.2
 
 
@@ -42,12 +45,19 @@ class Recipe:
     def label(self) -> str:
         return self.model if self.optimizer == UNTUNED else f"{self.optimizer}+{self.model}"
 
+    @property
+    def selection(self) -> str:
+        if self.section.features != OWN:
+            return self.section.features
+        return select.ALL if self.optimizer == UNTUNED else self.optimizer
+
 
 def tasks(config: Config, runs: list[Run]) -> list[Task]:
     assert config.train
     section, dataset = config.train, runs[0].dataset
     recipes = {}
     for model in section.models:
+        methods.require_suitable(config, model, dataset)
         tuners = section.optimizers if methods.axes_of(config, model) else []
         for optimizer in tuners or [UNTUNED]:
             recipe = Recipe(config, section, model, optimizer)
@@ -64,22 +74,20 @@ def tasks(config: Config, runs: list[Run]) -> list[Task]:
 def _recipe_tasks(recipe: Recipe, runs: list[Run], prefix: str = "") -> list[Task]:
     config, section, dataset = recipe.config, recipe.section, runs[0].dataset
     settings = {
-        **shared_settings(dataset, config),
-        "features": dataset.features,
-        "scaling": config.scaling,
+        **model_settings(dataset, config),
         "train.features": section.features,
         **methods.classifier_settings(config, recipe.model),
     }
     needs: list[Any] = [None] * len(runs)
-    if section.features != select.ALL:
-        needs = select.method_tasks(config, runs, section.features, f"{prefix}select")
+    if recipe.selection != select.ALL:
+        needs = select.method_tasks(config, runs, recipe.selection, f"{prefix}select")
         settings |= needs[0].settings
     requests = 0
     if recipe.optimizer != UNTUNED:
         axes = methods.axes_of(config, recipe.model)
         optimizer = methods.optimizer_of(config, recipe.optimizer)
         requests = optimizer.budget(Parameters(axes), section.requests)
-        own = section.model_dump(include={"agents", "iterations", "validation_share"})
+        own = section.model_dump(include={"agents", "iterations", "validation_share", "folds"})
         settings |= {f"train.{key}": value for key, value in own.items()}
         settings |= methods.optimizer_settings(config, recipe.optimizer)
         settings |= methods.axes_settings(recipe.model, axes)
@@ -101,13 +109,15 @@ def _tested_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -
     test, classes = run.test, run.dataset.classes
     predicted = pipeline.predict(test.table)
     likelihoods = probabilities(pipeline, test.table, classes)
-    found = scores(test.labels, predicted, likelihoods, classes)
+    margins = rankings(pipeline, test.table, classes)
+    found = scores(test.labels, predicted, likelihoods, classes, margins)
+    found |= detection_scores(test.labels, predicted, run.dataset.positive, recipe.config.scores)
     if hasattr(pipeline[-1], "predict_sets"):
         sets = pipeline[-1].predict_sets(pipeline[:-1].transform(test.table))
         found |= set_scores(test.labels, sets, pipeline.classes_)
     return record | {
         "scores": found,
-        "robustness": _robustness(pipeline, run),
+        "robustness": _robustness(pipeline, run) if run.dataset.has_gases else {},
         "rows": test.positions.tolist(),
         "truth": test.labels.tolist(),
         "predicted": predicted.tolist(),
@@ -129,8 +139,9 @@ def _robustness(pipeline: Pipeline, run: Run) -> dict[str, float]:
 
 def _final_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> Json:
     pipeline, record = _trained(recipe, run, journal, selection)
+    features = record["features"]
     return record | {
-        "columns": source_columns(record["features"]),
+        "columns": source_columns(features) if run.dataset.has_gases else features,
         "classes": [name for name in run.dataset.classes if name in pipeline.classes_],
         "pipeline": b64encode(packed(pipeline)).decode(),
     }
@@ -142,7 +153,9 @@ def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tup
     features = selection.get("features", run.dataset.features)
     # Seeded by the model alone, so that every optimiser minimises the same function.
     classifier = methods.classifier_of(config, recipe.model, run.seed("fit", recipe.model))
-    pipeline = new_pipeline(classifier, run.dataset.features, features, config.scaling)
+    pipeline = new_pipeline(
+        classifier, run.dataset.features, features, config.scaling, preparation_of(config)
+    )
     record: Json = {"features": features}
     if recipe.optimizer != UNTUNED:
         record |= _tuned(recipe, run, journal, pipeline)
@@ -151,6 +164,12 @@ def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tup
     if isinstance(classifier, LSTMClassifier) and classifier.attention:
         weights = classifier.attention_.mean(axis=0).tolist()
         record["attention"] = dict(zip(classifier.steps_, weights, strict=True))
+    if isinstance(classifier, CellClassifier):
+        names = pipeline[:-2].transform(train.table[:1]).columns
+        record["signals"] = {
+            signal: names[classifier.groups_ == group].tolist()
+            for group, signal in enumerate(SIGNALS)
+        }
     return pipeline, record
 
 
@@ -158,12 +177,20 @@ def _tuned(recipe: Recipe, run: Run, journal: Journal, pipeline: Pipeline) -> Js
     config, section, train = recipe.config, recipe.section, run.train
     candidate = clone(pipeline)
     candidate[-1].set_params(**model_kind(methods.name_of(recipe.model)).while_tuning)
-    held = held_out(train.labels, train.groups, section.validation_share, run.seed("validation"))
-    if held.all() or not held.any():
-        raise InputError("too few training rows for train.validation_share")
-    objective = validation_mse(candidate, train.table, train.labels, held, **train.origins)
+    seed = run.seed("validation")
+    if section.folds:
+        folds = folds_of(train.labels, train.groups, section.folds, seed)
+        parts = [folds == fold for fold in np.unique(folds)]
+    else:
+        parts = [held_out(train.labels, train.groups, section.validation_share, seed)]
+    if parts[0].all() or not parts[0].any():
+        raise InputError("too few training rows for train.validation_share or train.folds")
+    errors = [
+        validation_mse(candidate, train.table, train.labels, held, **train.origins)
+        for held in parts
+    ]
     result = minimize(
-        journal.remembering(objective, json.dumps),
+        journal.remembering(lambda tried: fmean(error(tried) for error in errors), json.dumps),
         methods.axes_of(config, recipe.model),
         methods.optimizer_of(config, recipe.optimizer),
         agents=section.agents,

@@ -58,6 +58,19 @@ MODELS = {
             "min_weight_fraction_leaf": 0.0,
         },
     ),
+    "nb": ModelKind("sklearn.naive_bayes:GaussianNB"),
+    "svm": ModelKind(
+        "sklearn.svm:SVC",
+        tune={"C": Range(2.0**-5, 2.0**15, log=True), "gamma": Range(2.0**-15, 2.0**3, log=True)},
+    ),
+    "tree": ModelKind("sklearn.tree:DecisionTreeClassifier"),
+    "extra-trees": ModelKind("sklearn.ensemble:ExtraTreesClassifier"),
+    # Early stopping would split the rows without regard to their groups.
+    "boosting": ModelKind(
+        "sklearn.ensemble:HistGradientBoostingClassifier", {"early_stopping": False}
+    ),
+    "dca": ModelKind("dgadiag.models.dendritic:DendriticCellClassifier"),
+    "gga-dca": ModelKind("dgadiag.models.grouping:GroupingDCAClassifier"),
 }
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from sklearn.metrics import f1_score, recall_score, roc_auc_score
+from sklearn.metrics import f1_score, multilabel_confusion_matrix, recall_score, roc_auc_score
 
 from dgadiag.models.pipeline import one_hot
 
@@ -14,14 +14,22 @@ def mse(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) ->
 
 
 def scores(
-    truth: np.ndarray, predicted: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]
+    truth: np.ndarray,
+    predicted: np.ndarray,
+    probabilities: np.ndarray,
+    classes: Sequence[str],
+    rankings: np.ndarray | None = None,
 ) -> dict[str, float | None]:
-    """Balanced accuracy and AUC (one against the rest) average over the classes in `truth`."""
+    """Balanced accuracy and AUC (one against the rest) average over the classes in `truth`.
+
+    AUC is of the `rankings` if there are any, and otherwise of the probabilities.
+    """
+    rankings = probabilities if rankings is None else rankings
     targets = one_hot(truth, classes)
     present = targets.any(axis=0)
     auc = None
     if present.sum() > 1:
-        auc = float(roc_auc_score(targets[:, present], probabilities[:, present]))
+        auc = float(roc_auc_score(targets[:, present], rankings[:, present]))
     recall = recall_score(truth, predicted, labels=np.unique(truth), average="macro")
     return {
         "accuracy": float(np.mean(truth == predicted)),
@@ -30,6 +38,23 @@ def scores(
         "auc": auc,
         "mse": mse(truth, probabilities, classes),
     }
+
+
+def detection_scores(
+    truth: np.ndarray, predicted: np.ndarray, positive: str | None, wanted: Sequence[str]
+) -> dict[str, float]:
+    """Of the `positive` class, or else the mean over classes. A ratio of 0 to 0 counts as 0."""
+    if not wanted:
+        return {}
+    tables = multilabel_confusion_matrix(truth, predicted, labels=positive and [positive])
+    tn, fp, fn, tp = tables.reshape(-1, 4).T
+    ratios = {
+        "precision": (tp, tp + fp),
+        "recall": (tp, tp + fn),
+        "specificity": (tn, tn + fp),
+        "f_measure": (2 * tp, 2 * tp + fp + fn),
+    }
+    return {name: float(np.mean(ratios[name][0] / ratios[name][1].clip(1))) for name in wanted}
 
 
 def set_scores(truth: np.ndarray, sets: np.ndarray, classes: Sequence[str]) -> dict[str, float]:

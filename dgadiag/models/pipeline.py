@@ -1,7 +1,8 @@
 """From a clean table to a prediction: the chosen features, their scaling and a classifier."""
 
 import warnings
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from typing import Any, Self
 
 import numpy as np
@@ -11,6 +12,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline, make_pipeline
 from sklearn.utils.validation import has_fit_parameter
 
+from dgadiag.data.cleaning import Cleaner
 from dgadiag.data.features import feature_table, source_columns
 from dgadiag.data.names import KEY_GASES
 from dgadiag.data.scaling import Scaler, Scaling
@@ -35,18 +37,48 @@ class Features(TransformerMixin, BaseEstimator):
         return True
 
 
-def scaled_pipeline(classifier: Any, features: Sequence[str], scaling: Scaling) -> Pipeline:
-    return make_pipeline(Features(list(features)), Scaler(scaling), classifier)
+@dataclass(frozen=True)
+class Preparation:
+    """What happens to a data set's columns before they are scaled."""
+
+    has_gases: bool = True
+    cleaning: Mapping[str, Any] = field(default_factory=dict)  # Parameters of `Cleaner`.
+
+    @property
+    def keeps_ppm(self) -> bool:
+        return self.has_gases and not self.cleaning
+
+    def steps(self, features: Sequence[str]) -> list[Any]:
+        derive = [Features(list(features))] if self.has_gases else []
+        return derive if self.keeps_ppm else [*derive, Cleaner(list(features), **self.cleaning)]
+
+
+GASES_AS_READ = Preparation()
+
+
+def scaled_pipeline(
+    classifier: Any,
+    features: Sequence[str],
+    scaling: Scaling,
+    preparation: Preparation = GASES_AS_READ,
+) -> Pipeline:
+    return make_pipeline(*preparation.steps(features), Scaler(scaling), classifier)
 
 
 def new_pipeline(
-    classifier: Any, candidates: Sequence[str], selected: Sequence[str], scaling: Scaling
+    classifier: Any,
+    candidates: Sequence[str],
+    selected: Sequence[str],
+    scaling: Scaling,
+    preparation: Preparation = GASES_AS_READ,
 ) -> Pipeline:
     if getattr(classifier, "derives_features", False):
         return make_pipeline(Features(source_columns(candidates)), classifier)
     if not isinstance(classifier, LSTMClassifier):
-        return scaled_pipeline(classifier, selected, scaling)
+        return scaled_pipeline(classifier, selected, scaling, preparation)
     # The LSTM scales its own inputs.
+    if not preparation.keeps_ppm:
+        return make_pipeline(*preparation.steps(selected), classifier.set_params(layout="columns"))
     sources = source_columns(candidates)
     if classifier.layout == "columns" or set(sources).isdisjoint(KEY_GASES):
         return make_pipeline(Features(list(selected)), classifier)
@@ -70,6 +102,15 @@ def probabilities(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray:
     if not hasattr(estimator, "predict_proba"):
         return one_hot(estimator.predict(X), classes)
     return estimator.predict_proba(X) @ one_hot(estimator.classes_, classes)
+
+
+def rankings(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray | None:
+    """For a classifier with margins but no probabilities: a margin for each of `classes`."""
+    if hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function"):
+        return None
+    margins = estimator.decision_function(X)
+    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
+    return margins @ one_hot(estimator.classes_, classes)
 
 
 def one_hot(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

@@ -7,18 +7,21 @@ from typing import Any
 import numpy as np
 
 from dgadiag.errors import InputError
+from dgadiag.optimizers.aquila import Aquila
 from dgadiag.optimizers.bat import Bat
 from dgadiag.optimizers.bbo import BBO
 from dgadiag.optimizers.controls import Exhaustive, RandomSearch
 from dgadiag.optimizers.dto import DTO
 from dgadiag.optimizers.firefly import Firefly
+from dgadiag.optimizers.flower import FlowerPollination
 from dgadiag.optimizers.ga import GA
 from dgadiag.optimizers.gsa import GSA
 from dgadiag.optimizers.gsdto import GSDTO
-from dgadiag.optimizers.gwo import GWO
+from dgadiag.optimizers.gwo import GWO, CrossoverGWO
 from dgadiag.optimizers.pso import PSO
 from dgadiag.optimizers.search import BudgetSpent, Optimizer, Result, Search
 from dgadiag.optimizers.spaces import Box, Choice, Masks, Parameters, Range, Space
+from dgadiag.optimizers.squirrel import FlyingSquirrel
 from dgadiag.optimizers.woa import WOA
 from dgadiag.plugins import look_up
 
@@ -46,6 +49,10 @@ OPTIMIZERS: dict[str, type[Optimizer]] = {
     "bat": Bat,
     "gsa": GSA,
     "dto": DTO,
+    "fso": FlyingSquirrel,
+    "aquila": Aquila,
+    "fpa": FlowerPollination,
+    "cgwo": CrossoverGWO,
     "random": RandomSearch,
     "exhaustive": Exhaustive,
 }

@@ -12,6 +12,7 @@ from pydantic import BaseModel, ConfigDict, Field
 from dgadiag.optimizers.spaces import Space
 
 Array = NDArray[np.float64]
+Population = tuple[Array, Array]  # Positions and their fitness.
 Probability = Annotated[float, Field(ge=0, le=1)]
 NonNegative = Annotated[float, Field(ge=0)]
 
@@ -122,7 +123,13 @@ def merit(fitness: Array) -> Array:
     return margin / total if total > 0 else np.full(len(fitness), 1 / len(fitness))
 
 
-def fittest(count: int, *populations: tuple[Array, Array]) -> tuple[Array, Array]:
+def improved(old: Population, tried: Population) -> Population:
+    """Each agent keeps its move only if that is better."""
+    better = tried[1] < old[1]
+    return np.where(better[:, None], tried[0], old[0]), np.where(better, tried[1], old[1])
+
+
+def fittest(count: int, *populations: Population) -> Population:
     """The `count` best of several populations, best first."""
     positions, fitness = (np.concatenate(parts) for parts in zip(*populations, strict=True))
     order = fitness.argsort(kind="stable")[:count]

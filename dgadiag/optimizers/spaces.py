@@ -60,6 +60,40 @@ class Masks(_Arrays):
 
 
 @dataclass(frozen=True)
+class RandomMasks(_Arrays):
+    """Non-empty subsets, drawn anew at each request (eq. 7 and 8 of the BFSO paper).
+
+    The unit interval stands for `low` to `high`, whose sigmoid is the chance of being in.
+    """
+
+    dimensions: int
+    rng: np.random.Generator  # The search's own.
+    low: float = 0.0
+    high: float = 1.0
+
+    def decode(self, positions: np.ndarray) -> np.ndarray:
+        chance = 0.5 + np.tanh((self.low + positions * (self.high - self.low)) / 2) / 2
+        margin = chance - self.rng.random(positions.shape)
+        masks = margin > 0
+        masks[np.arange(len(masks)), margin.argmax(axis=1)] = True
+        return self._frozen(masks)
+
+
+@dataclass(frozen=True)
+class Groupings(_Arrays):
+    """For each item, the number of its group."""
+
+    dimensions: int
+    groups: int
+
+    def decode(self, positions: np.ndarray) -> np.ndarray:
+        return self._frozen(np.minimum(positions * self.groups, self.groups - 1).astype(np.int8))
+
+    def encode(self, groupings: np.ndarray) -> np.ndarray:
+        return (groupings + 0.5) / self.groups
+
+
+@dataclass(frozen=True)
 class Range:
     """Numbers from `low` to `high`: whole ones if both ends are whole."""
 

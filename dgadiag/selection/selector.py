@@ -1,24 +1,25 @@
 """Wrapper feature selection as a scikit-learn estimator."""
 
-from collections.abc import Callable
 from numbers import Integral, Real
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
-from sklearn.base import BaseEstimator, clone
+from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
-from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
+from dgadiag.data.information import information_gain
 from dgadiag.data.scaling import SCALINGS, Scaler, Scaling
-from dgadiag.data.splits import folds_of
+from dgadiag.data.splits import folds_of, held_out
 from dgadiag.errors import InputError
 from dgadiag.optimizers import Masks, Optimizer, minimize
-from dgadiag.selection.knn import NeighbourError
+from dgadiag.optimizers.controls import Exhaustive
+from dgadiag.optimizers.spaces import RandomMasks, Space
+from dgadiag.selection.errors import Error, validation_error
 
 
 class MetaheuristicSelector(SelectorMixin, BaseEstimator):
@@ -26,7 +27,11 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
 
     The error is that of `classifier` (default: 3-NN), cross-validated inside the rows given to
     `fit`. `split_seed` fixes those folds, so selectors that differ in `optimizer` or
-    `random_state` minimise the same function.
+    `random_state` minimise the same function. With `validation_share`, one hold-out of that size
+    replaces the folds.
+
+    `prefilter` leaves the search only that many features, those of highest information gain.
+    The "sigmoid" `transfer` draws masks at random, from positions that span `sigmoid_range`.
 
     After `fit`: `support_`, its `fitness_` and `error_`, and the search's `result_`.
     """
@@ -37,6 +42,10 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         "iterations": [Interval(Integral, 0, None, closed="left")],
         "classifier": [None, HasMethods(["fit", "predict"])],
         "folds": [Interval(Integral, 2, None, closed="left")],
+        "validation_share": [None, Interval(Real, 0, 1, closed="neither")],
+        "prefilter": [None, Interval(Integral, 1, None, closed="left")],
+        "transfer": [StrOptions({"threshold", "sigmoid"})],
+        "sigmoid_range": [tuple, list],
         "error_weight": [Interval(Real, 0, 1, closed="both")],
         "scaling": [StrOptions(SCALINGS)],
         "split_seed": [Interval(Integral, 0, None, closed="left")],
@@ -51,6 +60,10 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         iterations: int = 80,
         classifier: Any = None,
         folds: int = 5,
+        validation_share: float | None = None,
+        prefilter: int | None = None,
+        transfer: Literal["threshold", "sigmoid"] = "threshold",
+        sigmoid_range: tuple[float, float] = (0.0, 1.0),
         error_weight: float = 0.99,
         scaling: Scaling = "log",
         split_seed: int = 0,
@@ -61,6 +74,10 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         self.iterations = iterations
         self.classifier = classifier
         self.folds = folds
+        self.validation_share = validation_share
+        self.prefilter = prefilter
+        self.transfer = transfer
+        self.sigmoid_range = sigmoid_range
         self.error_weight = error_weight
         self.scaling = scaling
         self.split_seed = split_seed
@@ -70,44 +87,70 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         """Rows of one group share a fold. Without `groups`, equal rows do."""
         return self.search(self.error_function(X, y, groups))
 
-    def search(self, error: Callable[[np.ndarray], float]) -> Self:
+    def search(self, error: Error) -> Self:
         """The second half of `fit`, given what `error_function` returned."""
+        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
         self.result_ = minimize(
             lambda mask: self.fitness(error(mask), mask),
-            Masks(self.n_features_in_),
+            self._space(rng),
             self.optimizer,
             agents=self.agents,
             iterations=self.iterations,
-            seed=check_random_state(self.random_state).randint(2**31),
+            seed=rng,
         )
-        self.support_ = self.result_.best.copy()
+        self.support_ = np.isin(self.owners_, self.candidates_[self.result_.best])
         self.fitness_ = self.result_.fitness
-        self.error_ = error(self.support_)
+        self.error_ = error(self.result_.best)
         return self
 
     def fitness(self, error: float, mask: np.ndarray) -> float:
         share = np.count_nonzero(mask) / len(mask)
         return self.error_weight * error + (1 - self.error_weight) * share  # Eq. 33
 
-    def error_function(self, X: Any, y: Any, groups: Any = None) -> Callable[[np.ndarray], float]:
-        """The cross-validated error on these rows, as a function of the mask."""
+    def error_function(self, X: Any, y: Any, groups: Any = None, owners: Any = None) -> Error:
+        """The validation error on these rows, as a function of a mask over `candidates_`.
+
+        Columns that share a number in `owners`, such as those of one category, are one feature.
+        """
         self._validate_params()
         X, y = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
         check_classification_targets(y)
         y = np.unique(y, return_inverse=True)[1]
         if groups is None:
             groups = np.unique(X, axis=0, return_inverse=True)[1]
-        folds = folds_of(y, np.asarray(groups), self.folds, self.split_seed)
-        if np.ptp(folds) == 0:
-            raise InputError("All rows are equal or of one group, so they cannot be split.")
+        folds = self._folds(y, np.asarray(groups))
         X = Scaler(self.scaling).fit_transform(X, names=getattr(self, "feature_names_in_", None))
+        self.owners_ = np.arange(X.shape[1]) if owners is None else np.asarray(owners)
+        self.candidates_ = self._candidates(X, y)
+        if not (kept := np.isin(self.owners_, self.candidates_)).all():
+            X = X[:, kept]
         classifier = KNeighborsClassifier(3) if self.classifier is None else self.classifier
-        if _is_plain_knn(classifier):
-            return NeighbourError(X, y, folds, classifier.n_neighbors)
-        split = PredefinedSplit(folds)
-        return lambda mask: float(
-            np.mean(cross_val_predict(clone(classifier), X[:, mask], y, cv=split) != y)
-        )
+        error = validation_error(classifier, X, y, folds)
+        places = self.candidates_.searchsorted(self.owners_[kept])
+        return lambda mask: error(mask[places])
+
+    def _folds(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
+        if self.validation_share is None:
+            folds = folds_of(y, groups, self.folds, self.split_seed)
+        else:
+            folds = held_out(y, groups, self.validation_share, self.split_seed) - 1
+        if np.ptp(folds) == 0:
+            raise InputError("The rows are too few, equal or of one group to be split.")
+        return folds
+
+    def _candidates(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
+        features, places = np.unique(self.owners_, return_inverse=True)
+        if self.prefilter is None or self.prefilter >= len(features):
+            return features
+        gains = np.zeros(len(features))
+        np.maximum.at(gains, places, information_gain(X, y))
+        return np.sort(features[(-gains).argsort(kind="stable")[: self.prefilter]])
+
+    def _space(self, rng: np.random.Generator) -> Space:
+        lists_masks = self.optimizer == "exhaustive" or isinstance(self.optimizer, Exhaustive)
+        if self.transfer == "threshold" or lists_masks:
+            return Masks(len(self.candidates_))
+        return RandomMasks(len(self.candidates_), rng, *self.sigmoid_range)
 
     def _get_support_mask(self) -> np.ndarray:
         check_is_fitted(self, "support_")
@@ -117,10 +160,3 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         tags = super().__sklearn_tags__()
         tags.target_tags.required = True
         return tags
-
-
-def _is_plain_knn(classifier: Any) -> bool:
-    return type(classifier) is KNeighborsClassifier and (
-        (classifier.weights, classifier.metric, classifier.p, classifier.metric_params)
-        == ("uniform", "minkowski", 2, None)
-    )

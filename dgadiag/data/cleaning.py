@@ -1,0 +1,78 @@
+"""From columns with gaps, categories and outliers to plain numbers, learnt from training rows."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+from sklearn.base import BaseEstimator, TransformerMixin
+
+from dgadiag.errors import InputError
+
+MOST_CATEGORIES = 32  # Of a column. Rarer ones count as none, like a gap or an unseen one.
+
+
+class Cleaner(TransformerMixin, BaseEstimator):
+    """Takes the columns `names`, fills gaps with the mean, and gives each category a 0/1 column.
+
+    It can drop columns that lack more than the share `most_missing` or are constant, and treat
+    values more than `outlier_z` standard deviations from the mean as gaps.
+
+    After `fit`, `owners_` holds for each output column the position in `names` of its source.
+    """
+
+    def __init__(
+        self,
+        names: Sequence[str] = (),
+        most_missing: float = 1.0,
+        drop_constant: bool = False,
+        outlier_z: float | None = None,
+    ) -> None:
+        self.names = names
+        self.most_missing = most_missing
+        self.drop_constant = drop_constant
+        self.outlier_z = outlier_z
+
+    def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
+        table = X[list(self.names)]
+        is_number = np.array([dtype.kind in "fiub" for dtype in table.dtypes])
+        numbers = table.loc[:, is_number].to_numpy(float)
+        present = ~np.isnan(numbers)
+        counts = np.maximum(present.sum(axis=0), 1)
+        means = numbers.sum(axis=0, where=present) / counts
+        varies = np.fmax.reduce(numbers, axis=0) > np.fmin.reduce(numbers, axis=0)
+        kept = self._keeps((~present).mean(axis=0), varies)
+        owners = np.flatnonzero(is_number)[kept].tolist()
+        self.numeric_, self.means_ = table.columns[owners].tolist(), means[kept]
+        if self.outlier_z:
+            spread = np.sqrt(((numbers - means) ** 2).sum(axis=0, where=present) / counts)
+            self.reach_ = self.outlier_z * spread[kept]
+        self.categories_ = []
+        for position in np.flatnonzero(~is_number).tolist():
+            column = table.iloc[:, position]
+            found = Counter(sorted(column.dropna().astype(str)))
+            if self._keeps(column.isna().mean(), len(found) > 1):
+                commonest = sorted(name for name, _ in found.most_common(MOST_CATEGORIES))
+                self.categories_.append([column.name, commonest])
+                owners += [position] * len(commonest)
+        if not owners:
+            raise InputError("Every feature is constant or mostly missing in the training rows.")
+        self.owners_ = np.array(owners)
+        return self
+
+    def transform(self, X: pd.DataFrame) -> pd.DataFrame:
+        values, names = X[self.numeric_].to_numpy(float), list(self.numeric_)
+        gaps = np.isnan(values)
+        if self.outlier_z:
+            gaps |= np.abs(values - self.means_) > self.reach_
+        parts = [np.where(gaps, self.means_, values) if gaps.any() else values]
+        for name, categories in self.categories_:
+            codes = pd.Index(categories, dtype="str").get_indexer(X[name].astype("str"))
+            parts.append(codes[:, None] == np.arange(len(categories)))
+            names += [f"{name}={category}" for category in categories]
+        values = np.hstack(parts) if self.categories_ else parts[0]
+        return pd.DataFrame(values, columns=names, index=X.index, copy=False)
+
+    def _keeps(self, missing: Any, varies: Any) -> Any:
+        return (missing <= self.most_missing) & (varies | (not self.drop_constant))

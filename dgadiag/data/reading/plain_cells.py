@@ -1,0 +1,75 @@
+"""The cells of a table without gases: a grid of them, and the numbers among them."""
+
+from collections import Counter
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from dgadiag.data.reading import workbooks
+from dgadiag.data.reading.delimited import Rows, read_delimited
+from dgadiag.data.reading.encoding import as_utf8
+from dgadiag.data.reading.grid import Grid, filled
+from dgadiag.data.reading.numbers import BLANK, DASH, PLAIN, agreed_mark, read_numbers
+from dgadiag.errors import InputError
+
+BLOCK = 2**18  # Cells read at once: few calls for a wide table, little memory for a long one.
+
+
+class Cells(NamedTuple):
+    """Each is rows by columns."""
+
+    values: np.ndarray  # NaN where a cell is no number.
+    is_number: np.ndarray
+    is_text: np.ndarray  # Neither a number nor missing.
+
+
+def plain_grid(content: bytes, sheet: str | int | None, notes: list[str]) -> Grid:
+    """Without blank rows. A row of another length than the rest is refused."""
+    if content.startswith((workbooks.ZIP, workbooks.OLD_EXCEL)):
+        grid = next(workbooks.read_sheets(content, sheet)[0], Grid([], np.arange(0)))
+    elif content.startswith(workbooks.PARQUET):
+        grid = workbooks.read_parquet(content)
+    else:
+        grid = read_delimited(as_utf8(content, notes), _rows_of_one_width)
+    used = np.zeros(len(grid), dtype=bool)
+    for column in grid.columns:
+        if (used := used | filled(column)).all():
+            break
+    if used.sum() < 2 or len(grid.columns) < 2:
+        raise InputError("needs at least two rows and two columns: features and a label.")
+    grid = grid if used.all() else grid.take(np.flatnonzero(used))
+    if grid.fields is not None:
+        usual = np.bincount(grid.fields).argmax()
+        if len(odd := np.flatnonzero(grid.fields != usual)):
+            raise InputError(
+                f"{grid.row_name(odd[0])} has {grid.fields[odd[0]]:,} cells, and most rows have "
+                f"{usual:,}. Correct or remove it."
+            )
+    return grid
+
+
+def read_cells(grid: Grid, decimal: str | None) -> Cells:
+    shape, width = (len(grid.columns), len(grid)), max(1, BLOCK // len(grid))
+    blocks = []
+    for start in range(0, shape[0], width):
+        cells = pa.concat_arrays(grid.columns[start : start + width])
+        typed = np.zeros(len(cells), bool)
+        if grid.typed is not None:
+            typed = grid.typed[:, start : start + width].T.ravel()
+        blocks.append(read_numbers(cells, typed))
+    mark = decimal or agreed_mark(blocks) or ("." if grid.separator == "," else None)
+    if mark is None and any(len(block.doubtful) for block in blocks):
+        raise InputError(
+            "has numbers like 1,234 or 1.234, which read two ways. Give the decimal mark as "
+            "data.decimal."
+        )
+    values = np.concatenate([block.values(mark) for block in blocks]).reshape(shape).T
+    kinds = np.concatenate([block.kinds for block in blocks]).reshape(shape).T
+    is_number = (kinds == PLAIN) & np.isfinite(values)
+    values[~is_number] = np.nan  # "<5" and "ND" are text here, not undetected gas.
+    return Cells(values, is_number, ~is_number & (kinds != BLANK) & (kinds != DASH))
+
+
+def _rows_of_one_width(rows: Rows) -> int:
+    return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)

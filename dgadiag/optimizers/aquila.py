@@ -1,0 +1,31 @@
+"""Aquila optimiser (Abualigah et al. 2021)."""
+
+import numpy as np
+
+from dgadiag.optimizers.levy import levy
+from dgadiag.optimizers.search import NonNegative, Optimizer, Probability, Search, improved
+
+
+class Aquila(Optimizer):
+    exploration: Probability = 2 / 3  # The share of the search spent on the first two moves.
+    alpha: NonNegative = 0.1
+    delta: NonNegative = 0.1
+
+    def run(self, search: Search) -> None:
+        rng, j = search.rng, np.arange(1, search.dimensions + 1)
+        angle = 1.5 * np.pi - 0.005 * j
+        spiral = (10 + 0.0265 * j) * (np.cos(angle) - np.sin(angle))
+        x, fitness = search.evaluate(search.random())
+        for t, progress in enumerate(search.iterations(), start=1):
+            best, mean, flight = search.best, x.mean(axis=0), levy(search)
+            coin, r1, r2 = rng.random((3, search.agents, 1))
+            if progress <= self.exploration:
+                wide = best * (1 - progress) + r1 * (mean - best)
+                narrow = best * flight + x[rng.integers(len(x), size=len(x))] + r1 * spiral
+            else:
+                quality = t ** ((2 * rng.random() - 1) / max(1, (1 - t / progress) ** 2))
+                g1, g2 = 2 * rng.random() - 1, 2 * (1 - progress)
+                wide = self.alpha * (best - mean) - r1 + self.delta * r2
+                narrow = quality * best - g1 * x * r1 - g2 * flight + r2 * g1
+            tried = search.evaluate(np.where(coin < 0.5, wide, narrow))
+            x, fitness = improved((x, fitness), tried)
