@@ -105,6 +105,34 @@ FALL = [0.575, 0.75, 0.675]
         # v = 0.25 (0.8 - x).
         ("bat", {"uniform": 0.25}, [0.35, 0.575, 0.8]),
         ("bat", {}, [0.9, 0.9, 0.9]),
+        # Index 1.5, so a flight of 0.69657. The walk is 0.5 + ln²(1 - 1/√2) = 2.007854.
+        ("fso", {"beta": 1}, [0.2 - 0.6 * 1.3986201, 0.5 - 0.3 * 1.3986201, 0.8]),
+        # Index 2: no flight is left.
+        ("fso", {"beta": 2}, [0.2, 0.5, 0.8]),
+        # Local, with flowers j = 1 and k = 0: x + 0.75 (0.5 - 0.2).
+        ("fpa", {}, [0.425, 0.725, 1.025]),
+        # Greedy: after a step of 0.78 * 0.3 the best, no better at 1, has stayed at 0.8.
+        ("fpa", {"uniform": 0.78, "count": 2}, [0.668, 0.968, 1.034]),
+        # Global: x + 0.69657 (x - 0.8).
+        ("fpa", {"uniform": 0.9, "step": 1}, [-0.2179447, 0.2910276, 0.8]),
+        # 0.8 (1 - 1/2) + 0.25 (0.5 - 0.8).
+        ("aquila", {"uniform": 0.25}, [0.325] * 3),
+        # 0.8 * 0.69657 + 0.5 + 0.75 * 10.0265 (cos 0.005 - sin 0.005).
+        ("aquila", {}, [8.5394414] * 3),
+        # 0.1 (0.8 - 0.5) - 0.25 + 0.1 * 0.25.
+        ("aquila", {"uniform": 0.25, "exploration": 0, "scalars": [0, 0]}, [-0.195] * 3),
+        # Q = 1 at t = 1, G1 = 0.5, G2 = 1: 0.8 - 0.375 x - 0.69657 + 0.375.
+        (
+            "aquila",
+            {"exploration": 0, "scalars": [0.75, 0.75]},
+            [0.4034255, 0.2909255, 0.1784255],
+        ),
+        # The wolves' step finds nothing better, so 0.8 and 0.5 cross: 3/4 of (0.44, 0.86).
+        ("cgwo", {"scalars": [0.2]}, [0.755, 0.755]),
+        # A = -0.5, C = 0.5: x = 0.5 + mean(|0.4 - x|, |0.25 - x|, |0.1 - x|) / 2.
+        ("gwo", {"uniform": 0.25}, [0.5 + 0.35 / 6, 0.625, 0.775]),
+        # With A = -0.75 the third wolf reaches 0.9125, so nothing stalls and nothing crosses.
+        ("cgwo", {"uniform": 0.25, "a": 3}, [0.5875, 0.6875, 0.9125]),
     ],
 )
 def test_one_step(name, options, expected):
