@@ -33,6 +33,12 @@ TRAIN_HEADINGS = {
     "auc": "AUC",
     "mse": "MSE",
 }
+ASKED_HEADINGS = {  # Those that a config's `scores` adds.
+    "precision": "precision",
+    "recall": "recall",
+    "specificity": "specificity",
+    "f_measure": "F-measure",
+}
 SENSITIVITY_HEADINGS = {
     "parameter": "parameter",
     "lowest": "from",
@@ -58,9 +64,11 @@ def present(
         if "select" in stages and len(table := own.get("select/summary.csv", ())):
             view = _view(table, SELECT_HEADINGS)
             show_table(f"Feature selection: {place}", view, {"error", "size", "test error"})
+            _show_asked(table, {"n_selected": "features"}, f"Subsets on test rows: {place}")
         if "train" in stages and len(table := own.get("train/summary.csv", ())):
             percent = {"accuracy", "std", "balanced", "macro F1"}
             show_table(f"Models on test rows: {place}", _view(table, TRAIN_HEADINGS), percent)
+            _show_asked(table, {}, f"Further scores on test rows: {place}")
         if "classical" in stages and len(table := own.get("classical/accuracy.csv", ())):
             _show_comparison(table, place)
             for sentence in comparison.left_out(results, dataset, table):
@@ -96,6 +104,12 @@ def _say_units(state: str, lines: Sequence[str]) -> None:
 
 def _view(table: pd.DataFrame, headings: dict[str, str]) -> pd.DataFrame:
     return table[["method", *headings]].rename(columns=headings)
+
+
+def _show_asked(table: pd.DataFrame, first: dict[str, str], title: str) -> None:
+    """A table of their own, since the main ones fill 80 columns."""
+    if asked := {name: heading for name, heading in ASKED_HEADINGS.items() if name in table}:
+        show_table(title, _view(table, {"n": "n"} | first | asked), set(asked.values()))
 
 
 def _show_comparison(table: pd.DataFrame, place: str) -> None:

@@ -115,6 +115,8 @@ def _tested_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -
     if hasattr(pipeline[-1], "predict_sets"):
         sets = pipeline[-1].predict_sets(pipeline[:-1].transform(test.table))
         found |= set_scores(test.labels, sets, pipeline.classes_)
+    if margins is not None:
+        record["margins"] = margins.round(6).tolist()
     return record | {
         "scores": found,
         "robustness": _robustness(pipeline, run) if run.dataset.has_gases else {},

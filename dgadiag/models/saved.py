@@ -25,6 +25,7 @@ FORMAT = 1
 ABOUT, PIPELINE = "model.json", "pipeline.skops"
 LARGEST_BYTES = 2**31
 TRUSTED = {
+    "dgadiag.data.cleaning.Cleaner",
     "dgadiag.data.scaling.Scaler",
     "dgadiag.models.calibration.Calibration",
     "dgadiag.models.dendritic.DendriticCellClassifier",
@@ -125,6 +126,8 @@ class Model:
                 f"The model needs the columns {', '.join(lacking)}. Give it a table from "
                 "read_samples, which finds them by name."
             )
+        if hasattr(self.pipeline[0], "means_"):  # Trained on a table, whose gaps it fills.
+            return samples
         if gaps := [name for name in self.columns if samples[name].isna().any()]:
             raise InputError(f"Some rows lack {', '.join(gaps)}. Drop them, or fill them in.")
         return samples

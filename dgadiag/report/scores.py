@@ -1,13 +1,19 @@
 """What scores are called, and which way they point. A score that is not listed is a rate."""
 
-NAMES = {"macro_f1": "macro F1", "auc": "AUC", "mse": "MSE", "error": "inner error"}
+NAMES = {
+    "macro_f1": "macro F1",
+    "f_measure": "F-measure",
+    "auc": "AUC",
+    "mse": "MSE",
+    "error": "inner error",
+}
 NOT_RATES = {"fitness", "auc", "mse", "set_size", "seconds"}
 SMALLER_IS_BETTER = {"fitness", "error", "test_error", "mse", "set_size", "seconds"}
 ON_TRAINING_ROWS = {"fitness", "error", "seconds"}
 # The scores that the findings speak of, by stage. The tables hold every score.
 HEADLINE = {
-    "select": ("fitness", "test_error"),
-    "train": ("accuracy", "balanced_accuracy", "mse"),
+    "select": ("fitness", "test_error", "f_measure"),
+    "train": ("accuracy", "balanced_accuracy", "f_measure", "mse"),
     "classical": ("accuracy",),
 }
 

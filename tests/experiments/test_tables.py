@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sklearn.metrics import precision_recall_fscore_support
+from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from dgadiag import InputError
 from dgadiag.data.catalogue import CATALOGUE
@@ -57,6 +57,9 @@ def test_gas_rules_do_not_apply(planned, table, compute):
     assert made.stages["classical"] == [] and "need gases" in dataset.about["notes"][-1]
     result = compute(by_label(made, "train")["cgwo+svm"])
     assert result["scores"]["f_measure"] > 0.8 and result["robustness"] == {}
+    sick, margins = np.array(result["truth"]) == "sick", np.array(result["margins"])[:, 0]
+    assert result["scores"]["auc"] == pytest.approx(roc_auc_score(sick, margins))
+    assert result["scores"]["auc"] > 0.8
 
 
 def test_controls_and_own_selection(planned, compute):

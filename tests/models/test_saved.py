@@ -10,9 +10,10 @@ from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 from dgadiag import InputError, load_model, read_samples
 from dgadiag.models.kinds import MODELS, new_classifier
 from dgadiag.models.metrics import scores
-from dgadiag.models.pipeline import fitted, new_pipeline
+from dgadiag.models.pipeline import Preparation, fitted, new_pipeline
 from dgadiag.models.saved import packed, write_model
 
+TWO_CLASS = "dca", "gga-dca"
 FEATURES = ["h2", "duval_c2h2", "log_c2h4_c2h6"]
 ABOUT = {
     "columns": ["h2", "ch4", "c2h6", "c2h4", "c2h2"],
@@ -32,11 +33,25 @@ def saved(path, samples, name="knn"):
     return pipeline
 
 
-@pytest.mark.parametrize("name", MODELS)
+@pytest.mark.parametrize("name", TWO_CLASS)
+def test_a_model_of_a_table_fills_gaps_from_its_file(name, samples, tmp_path):
+    table = samples[["h2"]].assign(make=np.resize(["a", "b", None], 300), u=[np.nan, 1, 5] * 100)
+    classifier, columns = new_classifier(name, {}, random_state=0), list(table)
+    pipeline = new_pipeline(classifier, columns, columns, "minmax", Preparation(has_gases=False))
+    fitted(pipeline, table, np.where(table["h2"] > 150, "high", "low"))
+    write_model(tmp_path / "m", {"columns": columns, "classes": ["high", "low"]}, packed(pipeline))
+    found = load_model(tmp_path / "m").predict_proba(table)
+    assert np.array_equal(found, pipeline.predict_proba(table)) and found[:, 0].std() > 0.1
+
+
+@pytest.mark.parametrize("name", [name for name in MODELS if name not in TWO_CLASS])
 def test_every_model_predicts_the_same_from_its_file(name, samples, tmp_path):
     pipeline = saved(tmp_path / "m", samples, name)
     model = load_model(tmp_path / "m")
     assert np.array_equal(model.predict(samples[samples.columns[::-1]]), pipeline.predict(samples))
+    if not hasattr(pipeline, "predict_proba"):
+        assert np.isin(model.predict_proba(samples), [0, 1]).all()
+        return
     order = np.argsort(ABOUT["classes"])
     assert np.array_equal(model.predict_proba(samples)[:, order], pipeline.predict_proba(samples))
 

@@ -84,7 +84,8 @@ def convergence(scope: Scope, stage: str) -> Drawn:
 
 def macro_roc(unit: Unit, classes: Sequence[str]) -> np.ndarray | None:
     """True-positive rates at `FALSE_RATES`: the mean over the classes that the test rows hold."""
-    truth, likelihoods = np.array(unit.result["truth"]), np.array(unit.result["probabilities"])
+    truth = np.array(unit.result["truth"])
+    likelihoods = np.array(unit.result.get("margins", unit.result["probabilities"]))
     curves = []
     for name, likelihood in zip(classes, likelihoods.T, strict=True):
         if (positive := truth == name).any() and not positive.all():

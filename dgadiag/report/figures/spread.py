@@ -21,7 +21,10 @@ from dgadiag.report.scores import HEADLINE, capitalised, name_of, sign_of
 from dgadiag.report.statistics import snapped
 from dgadiag.report.studies import Study
 
-BOXED = {"select": ("fitness", "error", "test_error"), "train": HEADLINE["train"]}
+BOXED = {
+    "select": ("fitness", "error", "test_error"),
+    "train": ("accuracy", "balanced_accuracy", "mse"),
+}
 EXAMINED = {"select": "error", "train": "mse"}  # As in the paper.
 ROW, BINS = 0.22, 24
 
