@@ -6,7 +6,7 @@ _CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 # A cell that starts like a formula, unless it is a plain number.
 FORMULA_START = r"^[=+\-@\t\r]"
-PLAIN_NUMBER = r"^[+-]?[0-9]*\.?[0-9]*$"
+PLAIN_NUMBER = r"^[+-]?[0-9]*\.?[0-9]*(?:e[+-]?[0-9]+)?$"
 
 
 def printable(text: object) -> str:

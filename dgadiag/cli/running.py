@@ -43,6 +43,9 @@ class Invocation:
             for gap in about["dropped"]:
                 say(f"Dropped {counted(gap['rows'], 'row')} of {gap['file']}: {gap['reason']}.")
 
+        if self.folder.manifest["earlier_configs"]:
+            self._note("The tables also cover the units that earlier configs left in this folder.")
+
     def run(self, jobs: int | None, scheduler: str | None) -> int:
         path = self.folder.path
         with closing(_pool(jobs, scheduler if self.tasks else None)) as pool:

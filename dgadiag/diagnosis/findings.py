@@ -81,7 +81,7 @@ def diagnose(reading: Reading, model: "Model | None" = None) -> Diagnosis:
     }
     table = pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
     table, remarks = (
-        _with_other_columns(table, samples),
+        _with_other_columns(table, reading.whole_table()),
         model_notes(model, answers) if model else [],
     )
     return Diagnosis(reading, table, screen, units, days, answers, remarks)

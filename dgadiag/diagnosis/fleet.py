@@ -3,6 +3,7 @@
 import numpy as np
 import pandas as pd
 
+from dgadiag.data.identity import qualifiers
 from dgadiag.data.names import DATE, ID, KEY_GASES
 from dgadiag.diagnosis.findings import Diagnosis
 from dgadiag.diagnosis.history import NO_UNIT
@@ -46,6 +47,8 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
     name = (diagnosis.reading.place_word + " " + rows["row"].astype("str")).mask(
         ranked["named"], rows.get(ID, "all samples")
     )
+    for _, place in qualifiers(diagnosis.reading.table).loc[ranked.index].items():
+        name = (name + ", " + place.astype("str")).fillna(name)
     agreement = rows["methods_agreeing"].astype("str") + " of "
     reason = rows["reason"] + "; no verdict: " + rows["problem"]
     answers = diagnosis.answers.loc[ranked.index]
@@ -81,9 +84,14 @@ def _history_note(diagnosis: Diagnosis) -> str | None:
     """What the file's ids and dates allowed, where that is less than the user may expect."""
     if DATE not in diagnosis.table:
         return "The samples have no dates, so the status rests on gas levels alone."
-    if ID in diagnosis.table:
-        return None
     cure = "If a column names the transformers, give it as --column id=HEADER."
+    if ID in diagnosis.table:
+        units = diagnosis.units
+        if unnamed := np.count_nonzero(units == NO_UNIT):
+            return f"No id, and so no rise or rate, for {counted(unnamed, 'sample')}."
+        if len(units) > 1 and pd.Index(units).is_unique:
+            return f"No id repeats, so the status rests on gas levels alone. {cure}"
+        return None
     if (diagnosis.units == NO_UNIT).all():
         return f"The samples have no ids, so the status rests on gas levels alone. {cure}"
     return f"The samples have no ids, and are read as one transformer's log. {cure}"

@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical.screening import SCREENED, Trend
+from dgadiag.data.identity import transformer_numbers
 from dgadiag.data.names import DATE, ID
 from dgadiag.data.reading.options import ROLES
 
@@ -24,7 +25,7 @@ def days_of(table: pd.DataFrame) -> np.ndarray:
 def units_of(table: pd.DataFrame) -> np.ndarray:
     """A number for each sample's transformer, or NO_UNIT."""
     if ID in table:
-        return pd.factorize(table[ID])[0]
+        return transformer_numbers(table)
     return np.full(len(table), 0 if _is_one_log(table) else NO_UNIT)
 
 

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterable
 from statistics import fmean, median
 
+from dgadiag.errors import InputError
 from dgadiag.execution.pools import Pool
 from dgadiag.execution.units import Task
 from dgadiag.execution.worker import Slice, attempt
@@ -39,7 +40,9 @@ def _probe(task: Task, pool: Pool) -> tuple[float, float, float]:
         piece: Slice = pool.submit(attempt, task.work, scores, {}).result()
         scores = scores | piece.scores
         durations += piece.durations
-        if piece.result is not None or piece.error is not None:
+        if piece.error is not None:
+            raise InputError(f"A trial of {task.key} failed: {piece.error}")
+        if piece.result is not None:
             if time.perf_counter() < deadline:  # Again, now that imports are done.
                 piece = pool.submit(attempt, task.work, scores, {}).result()
             break

@@ -13,7 +13,9 @@ from dgadiag.experiments.results import (
     FORMAT,
     Settings,
     claim,
+    distinct_configs,
     planned_entries,
+    planned_keys,
     store_of,
     write_manifest,
 )
@@ -58,19 +60,29 @@ def examine(path: Path, plan: Plan, stages: Sequence[str], force: bool) -> Folde
             f"{'; '.join(list(changes.values())[:SHOWN])}. Give another --out, or add --force "
             "to delete those units and compute them again."
         )
-    asked = [
-        s for s in STAGES if s in stages or (s in earlier.get("stages", ()) and s in plan.stages)
-    ]
-    manifest = {
+    done = {key: units[key] for key in units.keys() - stale}
+    return Folder(path, _manifest(plan, stages, earlier, done), done, stale)
+
+
+def _manifest(plan: Plan, stages: Sequence[str], earlier: Json, done: dict[Key, Unit]) -> Json:
+    """The plan, and what still stands of earlier commands, since the tables cover every unit."""
+    asked = [stage for stage in STAGES if stage in (*stages, *earlier.get("stages", ()))]
+    planned = [task.key for task in _with_needs(plan.tasks(asked))]
+    # A stage that this config lacks stays as it was: its saved model, for one.
+    replanned = {key.stage for key in planned}
+    kept = [key for key in planned_keys(earlier) if key in done and key.stage not in replanned]
+    config = plan.resolved_config()
+    has_others = earlier and done.keys() - set(planned)
+    return {
         "format": FORMAT,
         "name": plan.name,
         "stages": asked,
         "versions": library_versions(),
         "datasets": plan.about_data(),
-        "config": plan.resolved_config(),
-        "planned": planned_entries(task.key for task in _with_needs(plan.tasks(asked))),
+        "config": config,
+        "earlier_configs": distinct_configs({"config": config}, earlier)[1:] if has_others else [],
+        "planned": planned_entries(planned + kept),
     }
-    return Folder(path, manifest, {key: units[key] for key in units.keys() - stale}, stale)
 
 
 def _with_needs(tasks: Iterable[Task]) -> list[Task]:

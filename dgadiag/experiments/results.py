@@ -32,9 +32,7 @@ class Results:
 
     @property
     def planned(self) -> list[Key]:
-        return [
-            Key._make([*method, run]) for *method, runs in self.manifest["planned"] for run in runs
-        ]
+        return planned_keys(self.manifest)
 
     @property
     def missing(self) -> list[Key]:
@@ -99,6 +97,17 @@ def planned_entries(keys: Iterable[Key]) -> list[list[Any]]:
     return [[*method, sorted(numbers)] for method, numbers in runs.items()]
 
 
+def distinct_configs(*manifests: Json) -> list[Json]:
+    """The configs that folders' units were made with, the first folder's latest one first."""
+    every = [c for each in manifests for c in (each["config"], *each.get("earlier_configs", ()))]
+    return [config for number, config in enumerate(every) if config not in every[:number]]
+
+
+def planned_keys(manifest: Json) -> list[Key]:
+    entries = manifest.get("planned", ())
+    return [Key._make([*method, run]) for *method, runs in entries for run in runs]
+
+
 def load_results(folder: Path) -> Results:
     manifest = read_manifest(folder)
     if manifest is None:
@@ -160,8 +169,10 @@ def _joined(folders: Sequence[Path]) -> Results:
         units, failures = other.units | units, other.failures | failures
         planned += other.planned
         stages += other.manifest["stages"]
+    manifests = [results.manifest for results in (first, *others)]
     manifest = first.manifest | {
         "stages": list(dict.fromkeys(stages)),
+        "earlier_configs": distinct_configs(*manifests)[1:],
         "planned": planned_entries(planned),
     }
     return Results(manifest, units, {k: why for k, why in failures.items() if k not in units})

@@ -41,6 +41,11 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
     )
     settings |= {f"sensitivity.{key}": value for key, value in own.items()}
     for parameter, ends in ranges.items():
+        # Tests compare the low half of the values with the high half, so ranges must not mix.
+        spacing = {
+            f"sensitivity.parameters.{parameter}": ends,
+            "sensitivity.values": section.values,
+        }
         for value in _spaced(parameter, ends, section.values):
             changed = {parameter: value}
             in_budget = parameter in BUDGET
@@ -52,7 +57,7 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
             found += [
                 Task(
                     Key(run.dataset.name, "sensitivity", label, f"{parameter}={value}", run.number),
-                    settings,
+                    settings | spacing,
                     partial(
                         _vary,
                         template,

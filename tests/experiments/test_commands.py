@@ -154,3 +154,16 @@ def test_classical_counts_on_real_rows(dgadiag, real_data, samples, data, counts
     )
     assert pd.read_csv("r/classical/accuracy.csv")["correct"][:5].tolist() == counts
     assert json.loads(Path("r/manifest.json").read_text())["format"] == 1
+
+
+def test_a_config_without_a_stage_leaves_that_stages_model_and_settings(dgadiag, samples):
+    dgadiag("train", "small.yaml", "--jobs", 1, "--set", "parameters.rf.max_depth=2")
+    dgadiag("compare-classical", "small.yaml", "--jobs", 1, "--set", "train=null")
+    assert load_model(OUT / "model.dgadiag").about["method"] == "gsdto+knn"
+    (earlier,) = json.loads((OUT / "manifest.json").read_text())["earlier_configs"]
+    assert earlier["parameters"]["rf"]["max_depth"] == 2
+
+
+def test_dry_run_reports_a_unit_that_would_fail(dgadiag, samples):
+    too_many = "--set", "train.tune.knn.n_neighbors=[900, 999]"
+    assert "n_neighbors" in dgadiag("train", "small.yaml", *too_many, "--dry-run", code=2).stderr

@@ -21,6 +21,7 @@ from dgadiag.errors import InputError
 
 DETECTION_FLOOR = 0.01  # ppm; public sets store an undetected gas as 0.01, 0.001 or 0.0001
 _NO_DATE = r"[-–—?]*|#?n/?a|nat|nan|null|none"
+_NO_NAME = r"[-–—?]*|#?n/a|nan|null|none|unknown|desconocido|inconnu|unbekannt|未知"
 
 
 @dataclass
@@ -40,6 +41,16 @@ class Column:
 
     def text(self) -> pd.Series:
         return _series(with_nulls(self.cells))
+
+    def names(self) -> pd.Series:
+        """Ids. A placeholder is none, or all the samples that have it would be one transformer."""
+        words, codes = distinct(self.cells)
+        return self.text().mask(matches(words, _NO_NAME)[codes])
+
+    def unread(self) -> pd.Series:
+        """The text of the cells that were reported, by row."""
+        rows = np.unique(np.concatenate([np.zeros(0, int), *(p["row"] for p in self.problems)]))
+        return _series(self.cells.take(rows)).set_axis(rows)
 
     def labels(self, own: dict[str, str]) -> pd.Series:
         words, codes = distinct(self.cells)

@@ -47,6 +47,7 @@ _UNITS = lexicon(
 _FILLERS = set(
     phrases(
         "gas, gases, dga, dissolved, in oil, oil, content, concentration, conc, value, result,"
+        "all, are, concentrations, values, results, levels, readings, unit, units,"
         "level, reading, measured, amount, in, of, by, vol, volume, v/v, astm d3612, iec 60567,"
         "disuelto, dissolvido, en aceite, no óleo, concentración, concentração, contenido, teor,"
         "de, en, em, gaz, dissous, teneur, gelöst, gehalt, konzentration, газ, содержание,"

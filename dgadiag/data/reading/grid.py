@@ -21,6 +21,7 @@ class Grid:
     separator: str | None = None
     sheet: str | None = None
     transposed: bool = False
+    merged_across: Sequence[tuple[int, int, int]] = ()  # in a sheet: row, first and last column
 
     def __len__(self) -> int:
         return len(self.places)

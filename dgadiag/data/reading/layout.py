@@ -1,7 +1,8 @@
 """Finds the table in a grid: its header, and which way it runs."""
 
+import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, zip_longest
 
 import numpy as np
@@ -9,8 +10,8 @@ import numpy as np
 from dgadiag.data.names import DATE, GASES, KEY_GASES
 from dgadiag.data.reading.column_names import ranked_role
 from dgadiag.data.reading.dates import looks_like_date
-from dgadiag.data.reading.gas_names import BARE_PERCENT, BY_MASS, gas_header, unit_within
-from dgadiag.data.reading.grid import Grid, filled
+from dgadiag.data.reading.gas_names import BARE_PERCENT, BY_MASS, PPM, gas_header, unit_within
+from dgadiag.data.reading.grid import Grid, filled, quoted, texts
 from dgadiag.data.reading.options import POSITION, ReadOptions
 from dgadiag.data.reading.words import folded, phrases
 from dgadiag.errors import InputError
@@ -18,6 +19,7 @@ from dgadiag.errors import InputError
 Rows = Sequence[Sequence[str]]
 
 _LEFT_COLUMNS = 20  # how far right a column of gas names may stand
+_MEASUREMENT = re.compile(r"[:=] ?[\d.,]+ ?\D+$")  # Total gas: 6.5 % vol
 # What stands above the gas names where they run down the page.
 _CORNERS = {"", *phrases("gas, gases, gaz, parameter, component, analyte, test, газ, 气体, 组分")}
 
@@ -43,7 +45,7 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     notes = []
     if down > across:
         _refuse_uneven_gas_rows(grid, [row[left] for row in rows])
-        grid, top = grid.flipped(), left
+        grid, top = _with_merged_names(grid.flipped(), grid, left), left
         rows = grid.head()
         notes.append("The gases stand in rows, so each column is read as a sample.")
     elif not across:
@@ -52,7 +54,8 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
     headers = list(rows[top])
     gas_columns = [column for column, header in enumerate(headers) if gas_header(header).gas]
     gas_columns += [c for c, header in enumerate(headers) if folded(header) in _named(options)]
-    units = [_unit_above(rows[:top], column) for column in range(len(headers))]
+    titles = [_title_with_unit(rows[:top], column) for column in range(len(headers))]
+    units = [gas_header(title).unit for title in titles]
     if top:
         above = rows[top - 1]
         headers = [h or (a if ranked_role(a) else "") for h, a in zip(headers, above, strict=True)]
@@ -61,6 +64,14 @@ def find_layout(grid: Grid, options: ReadOptions) -> Layout:
         headers = [header or below for header, below in zip(headers, rows[end], strict=True)]
         units = [unit_within(cell) or unit for unit, cell in zip(units, rows[end], strict=True)]
         end += 1
+
+    for column in gas_columns:
+        mentioned = unit_within(titles[column])
+        if mentioned not in (None, PPM) and not (units[column] or unit_within(headers[column])):
+            raise InputError(
+                f"the title {quoted(titles[column])} mentions {mentioned}, which may or may not be "
+                "the gases' unit. Put their unit in their headers, as in 'H2 (ppm)'."
+            )
 
     body = grid.take(np.arange(end, len(grid)))
     if grid.transposed:
@@ -102,15 +113,27 @@ def _continues_header(row: Sequence[str], headers: list[str], gas_columns: list[
     return bool(below) and all(any(cell) and cell.gas in (None, gas) for cell, gas in below)
 
 
-def _unit_above(titles: Rows, column: int) -> str | None:
-    """The unit in the nearest title over a column. A title reaches right, up to the next one."""
+def _with_merged_names(flipped: Grid, grid: Grid, left: int) -> Grid:
+    """An id or date that is merged across several samples belongs to each of them."""
+    columns = list(flipped.columns)
+    for row, first, last in grid.merged_across:
+        if first > left and ranked_role(columns[row][left].as_py()):
+            cells = np.array(columns[row].to_pylist(), object)
+            cells[first : last + 1] = cells[first]
+            columns[row] = texts(cells.tolist())
+    return replace(flipped, columns=columns)
+
+
+def _title_with_unit(titles: Rows, column: int) -> str:
+    """The nearest title over a column that names a unit. It reaches right, up to the next one."""
     for row in reversed(titles):
         title = next((cell for cell in reversed(row[: column + 1][-50:]) if cell), "")
         unit = unit_within(title)
         # "Humidity 45 %" and "Water 8 mg/kg" in a title say nothing about the gases.
-        if unit and (unit not in (BARE_PERCENT, BY_MASS) or gas_header(title).unit):
-            return unit
-    return None
+        aside = unit in (BARE_PERCENT, BY_MASS) or _MEASUREMENT.search(title[:200])
+        if gas_header(title).unit or (unit and not aside):
+            return title
+    return ""
 
 
 def _row_headers(headers: list[str], body: Grid, first_gas: int) -> list[str]:

@@ -1,7 +1,7 @@
 """A file as it was understood."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 import pandas as pd
@@ -25,6 +25,16 @@ class Reading:
     notes: list[str]
     place_word: str = "row"  # "column" where the samples stand side by side
     joined: bool = False  # from several files, which the `source` column names
+    unread: dict[str, pd.Series] = field(default_factory=dict)  # text in numeric non-gas columns
+
+    def whole_table(self) -> pd.DataFrame:
+        """The table to write out: in columns that are no gas, a cell like `<5` keeps its text."""
+        table = self.table.copy(deep=False)
+        for name, cells in self.unread.items():
+            if len(cells):
+                table[name] = table[name].astype(object)
+                table.loc[cells.index, name] = cells
+        return table
 
     def place(self, row: int) -> str:
         """Where the user finds a row of the table: "row 7", or "column G"."""

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
+from dgadiag.data.reading.dates import looks_like_date
 from dgadiag.data.reading.gas_names import PPM, gas_header
 from dgadiag.data.reading.grid import Grid, cast, distinct, filled, has_digit_at, matches
 from dgadiag.data.reading.layout import Layout
@@ -25,6 +26,8 @@ _STATISTIC = (
     r"|среднее|平均值?|最[大小]值?|((detection|reporting|alarm|ieee|iec) )?limits?|lod|loq|mdl"
     r"|threshold|typical( values?)?|l[ií]mites?|grenzwert|норма|注意值|method|m[eé]todo"
 )
+_LIMIT = r"(.*\PL)?(limits?|l[ií]mites?|thresholds?|grenzwerte?)(\PL.*)?"
+_EDGE = 20  # rows at either end of a table, where a standard's limits stand
 _SUMMARY = rf"({_TOTAL}|{_STATISTIC})[.:]?( ?\(.*\))?"
 
 
@@ -52,7 +55,10 @@ def sample_rows(layout: Layout, roles: dict[str, int], notes: list[str]) -> Grid
         if (
             _repeats_header(layout, row, cells, gases)
             or _is_rule(cells, row)
-            or _remark(cells, describing, apart or alone)
+            or (
+                _remark(cells, describing, apart or alone)
+                and (apart or not _is_dated(cells, roles))
+            )
         ):
             keep[row] = False
             skipped.append(row)
@@ -125,6 +131,11 @@ def _remark(cells: Sequence[str], describing: set[int], set_apart: bool) -> bool
     return set_apart or _is_sentence(next(iter(used.values())))
 
 
+def _is_dated(cells: Sequence[str], roles: dict[str, int]) -> bool:
+    """Whether a row has a date in its place, after no caption such as "Printed:"."""
+    return DATE in roles and looks_like_date(cells[roles[DATE]]) and not cells[0].endswith(":")
+
+
 def _is_sentence(text: str) -> bool:
     return bool(_SENTENCE.search(text[:200]))
 
@@ -140,11 +151,13 @@ def _summaries(body: Grid, roles: dict[str, int]) -> np.ndarray:
         lead = pc.if_else(used, lead, column)
     rows = np.flatnonzero(~has_digit_at(lead, -1))
     rows = rows[matches(lead.take(rows), _SUMMARY)]
-    # A transformer may be called Max, but then it has a date or a label.
-    for role in (DATE, LABEL):
+    edges = np.union1d(np.arange(len(body))[:_EDGE], np.arange(len(body))[-_EDGE:])
+    rows = np.union1d(rows, edges[matches(lead.take(edges), _LIMIT)])
+    # A transformer or its priority may be called Max, but then the row has more to name it.
+    for role in (ID, DATE, LABEL):
         if role in roles:
             cells = body.columns[roles[role]].take(rows)
-            rows = rows[matches(cells, rf"{_SUMMARY}|[-–—]*")]
+            rows = rows[matches(cells, rf"{_SUMMARY}|{_LIMIT}|[-–—]*")]
     summary = np.zeros(len(body), bool)
     summary[rows] = True
     # "Average" among the samples is a grade, and then it is one at the edges too.

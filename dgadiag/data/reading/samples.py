@@ -54,6 +54,8 @@ def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bo
             values[key] = column.measurement(numbers[key], marks[key])
         elif key == DATE:
             values[key] = column.dates(options.dates, need_dates, notes.append)
+        elif key == ID:
+            values[key] = column.names()
         else:
             values[key] = column.labels(options.labels) if key == LABEL else column.text()
 
@@ -69,6 +71,7 @@ def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bo
         {key: column.header for key, column in columns.items()},
         notes,
         body.row_word,
+        unread={key: columns[key].unread() for key in numbers if key not in GASES},
     )
 
 
@@ -147,12 +150,16 @@ def _decimal_marks(
     marks: dict[str, str | None] = dict.fromkeys(numbers, options.decimal)
     if options.decimal or not doubtful:
         return marks
-    in_file = agreed_mark((numbers[name] for name in numbers if name in GASES), numbers.values())
+    gases = [numbers[name] for name in numbers if name in GASES]
+    in_file = agreed_mark(gases, numbers.values())
+    # A point in another column proves nothing about the gases: 03.2024 and 2.1 may be names.
+    gas_mark = None if in_file == "." and not agreed_mark(gases) else in_file
     # Where commas separate the cells and no number holds one, a point is a decimal point.
     if body.separator == "," and not any(map(_holds_comma, numbers.values())):
-        in_file = "."
+        in_file = gas_mark = "."
     for name in doubtful:
-        marks[name] = agreed_mark([numbers[name]]) if numbers[name].marks else in_file
+        elsewhere = gas_mark if name in GASES else in_file
+        marks[name] = agreed_mark([numbers[name]]) if numbers[name].marks else elsewhere
     return marks
 
 

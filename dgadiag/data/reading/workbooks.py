@@ -95,12 +95,14 @@ def _grid(book: Any, name: str, has_merges: bool) -> Grid:
         merges = sheet.merged_cell_ranges if has_merges else []
     cells = np.array(rows or [[""]], object)
     # A name merged down several rows belongs to each of them.
-    for (top, left), (bottom, _) in merges:
+    across = []
+    for (top, left), (bottom, right) in merges:
         if top < len(cells) and left < cells.shape[1]:
             cells[top : bottom + 1, left] = cells[top, left]
+            across += [(top, left, right)] * (right > left)
     typed = np.frompyfunc(lambda cell: not isinstance(cell, str), 1, 1)(cells).astype(bool)
     columns = [texts([_text(cell) for cell in column]) for column in cells.T]
-    return Grid(columns, np.arange(1, len(cells) + 1), typed, sheet=name)
+    return Grid(columns, np.arange(1, len(cells) + 1), typed, sheet=name, merged_across=across)
 
 
 def _text(cell: object) -> str:

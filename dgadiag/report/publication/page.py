@@ -9,7 +9,7 @@ from typing import Any
 import yaml
 
 from dgadiag.experiments.config import STAGES
-from dgadiag.experiments.results import Results
+from dgadiag.experiments.results import Results, distinct_configs
 from dgadiag.report.figures.canvas import Picture
 from dgadiag.report.html import templates_of
 from dgadiag.report.provenance import is_synthetic
@@ -38,23 +38,22 @@ def page(template: str, results: Results, sections: Sequence[Section], **more: A
         sections=sections,
         gaps=[(str(key), failures.get(key)) for key in missing[:NAMED]],
         gap_count=len(missing),
-        config=yaml.safe_dump(
-            _config(results), sort_keys=False, default_flow_style=None, allow_unicode=True
-        ),
+        configs=[_as_yaml(config) for config in distinct_configs(results.manifest)],
         commands=_commands(results),
         **more,
     )
     return text.encode()
 
 
-def _config(results: Results) -> dict[str, Any]:
-    # A stage's bare name would switch it on.
-    return {key: value for key, value in results.manifest["config"].items() if value is not None}
+def _as_yaml(config: dict[str, Any]) -> str:
+    given = {key: value for key, value in config.items() if value is not None}
+    return yaml.safe_dump(given, sort_keys=False, default_flow_style=None, allow_unicode=True)
 
 
 def _commands(results: Results) -> list[str]:
-    stages, config = results.manifest["stages"], _config(results)
+    configured = [stage for stage in STAGES if results.manifest["config"].get(stage)]
+    stages = [stage for stage in configured if stage in results.manifest["stages"]]
     file = shlex.quote(f"./{results.manifest['name']}.yaml")
-    if set(stages) == set(STAGES).intersection(config):
+    if stages == configured:
         return [f"dgadiag run {file}"]
     return [f"dgadiag {COMMANDS.get(stage, stage)} {file}" for stage in stages]
