@@ -1,5 +1,6 @@
 import hashlib
 import threading
+from dataclasses import replace
 from functools import partial
 from http.server import HTTPServer, SimpleHTTPRequestHandler
 from pathlib import Path
@@ -7,11 +8,14 @@ from types import SimpleNamespace
 
 import pytest
 
-from dgadiag.data.catalogue import CATALOGUE, DataSet, Download
+from dgadiag.data.benchmarks import TableLayout
+from dgadiag.data.catalogue import CATALOGUE, UNSTATED, DataSet, Download
 from dgadiag.data.leaks import gas_keys, shared_rows
 from dgadiag.data.names import CLASSES
 from dgadiag.data.reading import read_file, read_samples
 from dgadiag.errors import InputError
+from dgadiag.experiments.config import Data
+from dgadiag.experiments.table_dataset import load_table
 
 HEADER = "h2,ch4,c2h6,c2h4,c2h2,act\n"
 FILES = {"a_(2).csv": HEADER + "1,2,3,4,5,1\n6,7,8,9,0.001,2\n", "b.csv": HEADER + "9,x,9,9,9,6\n"}
@@ -83,6 +87,19 @@ def test_an_absent_set_says_which_file_to_put_where(publisher, dgadiag):
     message = dgadiag("data", "fetch", "dgalab-589", code=2).stderr
     assert "dataset_(589).xlsx" in message and "404" in message
     assert str(publisher.folder.parent / "dgalab") in message
+
+
+def test_a_table_is_downloaded_under_its_own_name_and_layout(publisher, monkeypatch):
+    monkeypatch.delenv("DGADIAG_MIRROR")
+    file = replace(CATALOGUE["toy"].downloads[0], name="toy.csv", published_as="a_(2).csv")
+    layout = TableLayout({"1": "one"}, positive="one")
+    monkeypatch.setitem(
+        CATALOGUE, "toy", DataSet("Toy", UNSTATED, "A paper", (file,), table=layout)
+    )
+    dataset = load_table(Data(source="toy"), ["columns"])
+    assert (dataset.labels.tolist(), dataset.positive) == (["one", "2"], "one")
+    assert dataset.about["credits"] == ["toy has no stated licence. Cite: A paper"]
+    assert (publisher.folder / "toy.csv").is_file()
 
 
 def test_a_file_named_like_a_set_is_not_shadowed(tmp_path, monkeypatch):

@@ -112,9 +112,10 @@ class Data(Section):
 
     @property
     def has_gases(self) -> bool:
-        """As `kind` says. Without it, all but the catalogue's tables have."""
+        """As `kind` says. Without it, all have but MAT files and the catalogue's tables."""
         entry = CATALOGUE.get(self.source[0])
-        return self.kind == "gases" if self.kind else not (entry and entry.table)
+        is_table = (entry and entry.table) or self.source[0].lower().endswith(".mat")
+        return self.kind == "gases" if self.kind else not is_table
 
     @property
     def positive_class(self) -> str | None:

@@ -35,7 +35,7 @@ def load_table(data: Data, wanted: Sequence[str]) -> Dataset:
         raise InputError("The label column is empty. Name the right one as data.label.")
     rows = Collected(
         pd.concat(tables, ignore_index=True),
-        labels.to_numpy(str),
+        labels.fillna("").to_numpy(str),
         joined_groups(pd.concat([part.groups for part in parts], ignore_index=True)),
         np.array([Path(name).name for name in names])[files],
         files >= len(data.source),

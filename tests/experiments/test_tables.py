@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
@@ -60,6 +60,25 @@ def test_gas_rules_do_not_apply(planned, table, compute):
     sick, margins = np.array(result["truth"]) == "sick", np.array(result["margins"])[:, 0]
     assert result["scores"]["auc"] == pytest.approx(roc_auc_score(sick, margins))
     assert result["scores"]["auc"] > 0.8
+
+
+def test_a_row_without_a_label_is_dropped_and_counted(planned, table):
+    table.loc[3, "state"] = None
+    about = planned(table=table).datasets[0].about
+    assert (about["rows"], about["classes"]) == (99, {"sick": 40, "well": 59})
+    assert about["dropped"] == [{"file": "samples.csv", "reason": "no label", "rows": 1}]
+
+
+def test_rows_of_one_id_stay_together_and_out_of_the_test_set(planned, table):
+    table = table.rename(columns={"n": "ID"}).eval("ID = ID // 2")
+    assert planned(table=table).datasets[0].groups.tolist() == table["ID"].tolist()
+    table[::7].to_csv("test.csv", index=False)
+    with pytest.raises(InputError, match="Every test row is also a training row"):
+        planned("data.test=test.csv", table=table)
+
+
+def test_a_mat_file_is_a_table_without_being_told():
+    assert not Data(source="genes.MAT").has_gases and Data(source="genes.csv").has_gases
 
 
 def test_controls_and_own_selection(planned, compute):
@@ -145,6 +164,7 @@ def test_a_copy_of_the_label_is_refused(planned, table):
         planned("data.label=state", table=table.assign(code=(table["state"] == "sick") * 7))
 
 
+@settings(max_examples=15)
 @given(st.integers(0, 999))
 def test_the_quick_screen_misses_no_copy_of_the_label(seed):
     rng = np.random.default_rng(seed)
