@@ -8,17 +8,10 @@ takes one worker several minutes.
 
 import resource
 import statistics
-import subprocess
 import sys
 import tempfile
-import time
 
-
-def timed(*arguments):
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "dgadiag", *map(str, arguments)]
-    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
-    return time.perf_counter() - start, output
+from common import peak_megabytes, timed
 
 
 def main(iterations=20):
@@ -33,7 +26,7 @@ def main(iterations=20):
             seconds[jobs] = timed(*command)[0]
             print(f"--jobs {jobs}: {seconds[jobs]:.0f} s. {estimate}", flush=True)
         print(f"Two workers are {seconds[1] / seconds[2]:.2f}x as fast as one")
-    peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+    peak = peak_megabytes(resource.RUSAGE_CHILDREN)
     print(f"Peak memory of a worker: {peak:.0f} MB")
 
 

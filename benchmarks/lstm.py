@@ -8,17 +8,15 @@ made, while our time includes scaling it. The rows are synthetic.
 """
 
 import os
-import resource
-import runpy
 import statistics
 import time
-from pathlib import Path
 
 from dgadiag.execution.worker import ONE_THREAD
 
 os.environ.update(ONE_THREAD)
 
 import numpy as np
+from common import peak_megabytes, synthetic_samples
 
 from dgadiag import LSTMClassifier
 from dgadiag.models.kinds import MODELS
@@ -26,7 +24,6 @@ from dgadiag.models.lstm.training import tf
 from dgadiag.optimizers import Parameters
 
 ROWS, HELD, STEPS, VIEWS, HIDDEN, CLASSES, EPOCHS = 289, 97, 5, 3, 32, 6, 100
-GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "data/make_synthetic.py"))
 
 
 def seconds(work, repeats):
@@ -72,12 +69,8 @@ def arithmetic_limit():
     return 2 * 1024**3 / min(seconds(lambda: a @ a, 9), seconds(lambda: b @ b, 9))
 
 
-def peak_megabytes():
-    return resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
-
-
 def main():
-    samples = GENERATOR["synthetic_samples"](10 * ROWS + HELD, seed=1)
+    samples = synthetic_samples(10 * ROWS + HELD, seed=1)
     X, y = samples.drop(columns="fault"), samples["fault"].factorize()[0]
     cold = seconds(lambda: ours(X, y), 1)
 

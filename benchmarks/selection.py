@@ -6,12 +6,10 @@ Both minimise eq. 33 over the same rows, features, folds and 3-NN, with 10 agent
 iterations, and the script checks that their fitness functions agree. The rows are synthetic.
 """
 
-import resource
-import runpy
 import time
-from pathlib import Path
 
 import numpy as np
+from common import peak_megabytes, synthetic_samples
 from mealpy import GWO, PSO, WOA, FloatVar
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.neighbors import KNeighborsClassifier
@@ -23,12 +21,11 @@ from dgadiag.data.names import KEY_GASES
 from dgadiag.data.scaling import Scaler
 from dgadiag.data.splits import folds_of
 
-GENERATOR = runpy.run_path(str(Path(__file__).parents[1] / "data/make_synthetic.py"))
 RIVALS = {"pso": PSO.OriginalPSO, "gwo": GWO.OriginalGWO, "woa": WOA.OriginalWOA}
 
 
 def problem(rows):
-    samples = GENERATOR["synthetic_samples"](rows, seed=1)
+    samples = synthetic_samples(rows, seed=1)
     return feature_table(samples, [*KEY_GASES, *DERIVED]), samples["fault"].to_numpy(str)
 
 
@@ -79,4 +76,4 @@ if __name__ == "__main__":
         compare(386, optimizer, 80, repeats=10)
     compare(6000, "gwo", 10, repeats=1)
     compare(50_000, "gsdto", 0, repeats=1)
-    print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print(f"Peak memory: {peak_megabytes():.0f} MB")

@@ -39,8 +39,10 @@ def show_table(title: str, table: "pd.DataFrame", percent: Collection[str] = ())
         view.add_row(*(Text(_cell(value, name in percent)) for name, value in cells))
     show(title, "bold")
     # A pipe has no right edge, so its lines are never folded.
-    width = None if stdout.is_terminal else 10_000
-    Console(width=width).print(view)
+    boundless = Console(width=10_000)
+    if stdout.is_terminal and boundless.measure(view).maximum > stdout.width:
+        view.padding = (0, 0, 0, 0)  # Close the gaps before folding any cell.
+    (stdout if stdout.is_terminal else boundless).print(view)
     show()
 
 

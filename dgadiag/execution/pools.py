@@ -83,7 +83,9 @@ class DaskPool:
                 "--scheduler needs Dask. Install dgadiag with its extra: "
                 "pip install 'dgadiag[cluster]'"
             ) from None
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        # A lost connection is reported once, by us, and not as their tracebacks.
+        for library in "distributed", "tornado", "asyncio":
+            logging.getLogger(library).setLevel(logging.CRITICAL)
         try:
             # Dask's own timeout does not cover a port that accepts and then says nothing.
             asyncio.run(asyncio.wait_for(_greet(address), CONNECT_SECONDS))

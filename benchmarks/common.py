@@ -1,0 +1,26 @@
+"""What the benchmarks share."""
+
+import resource
+import runpy
+import subprocess
+import sys
+import time
+from pathlib import Path
+
+GENERATOR = Path(__file__).parents[1] / "data/make_synthetic.py"
+
+
+def synthetic_samples(rows, seed):
+    return runpy.run_path(str(GENERATOR))["synthetic_samples"](rows, seed)
+
+
+def timed(*arguments):
+    """The seconds that a dgadiag command takes as a whole process, and what it prints."""
+    start = time.perf_counter()
+    command = [sys.executable, "-m", "dgadiag", *map(str, arguments)]
+    output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
+    return time.perf_counter() - start, output
+
+
+def peak_megabytes(who=resource.RUSAGE_SELF):
+    return resource.getrusage(who).ru_maxrss / 1024
