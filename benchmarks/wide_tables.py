@@ -1,4 +1,4 @@
-"""Runs the companion configs on generated wide tables, as a user would.
+"""Runs the built-in configs on generated wide tables, as a user would.
 
 noise: 70 rows by 7,000 columns that say nothing. Every method must score at chance.
 wide: 569 rows by 16,382 columns in a CSV file. All processes together must stay under 2 GB.
@@ -21,10 +21,15 @@ from scipy.io import savemat
 LIMIT_BYTES = 2e9
 # With 70 rows, the accuracy of guessing has a standard deviation of 0.06, however many runs.
 CHANCE, MARGIN = 0.5, 0.15
+FOLDS = "runs=5", "split={kind: kfold, folds: 5}"
+MAIN = *FOLDS, "sensitivity=null", "train.optimizers=[none]", "train.save=false"
 NOISE = {
-    "bfso": ["runs=5", "split={kind: kfold, folds: 5}", "select.iterations=20"],
-    "cgwo-svm": ["runs=5"],
-    "gga-dca": ["runs=5", "split.folds=5", "parameters.boosting.max_iter=10"],
+    "bfso": FOLDS,
+    "cgwo-svm": FOLDS,
+    "gga-dca": FOLDS,
+    "quick": (*MAIN, "train.models=[mlp, knn, rf]"),
+    # The LSTM has one step for each feature, so it needs the filter.
+    "paper": (*MAIN, "train.models=[lstm]", "select.optimizers=[gsdto]", "select.filter=8"),
 }
 
 
