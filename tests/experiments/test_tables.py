@@ -149,12 +149,14 @@ def test_every_option_is_part_of_the_settings(planned):
         (["features=[share_h2]"], "Unknown feature"),
         (["data.dash=undetected"], "only to `kind: gases`"),
         (["data.kind=gases", "data.header=true"], "only to `kind: table`"),
+        (["data.kind=null", "data.source=plain.csv"], "set data.kind to table"),
         (["data.source=synthetic"], "holds gases"),
         (["select.filter=null", "train.features=filtered"], "needs select.filter"),
         (["select.sigmoid_range=[1, 0]"], "LOW, HIGH"),
     ],
 )
 def test_mistakes_are_named_before_any_work(planned, changes, message):
+    Path("plain.csv").write_text("u,v,y\n1,2,a\n3,4,b\n")
     with pytest.raises(InputError, match=message):
         planned(*changes)
 
