@@ -111,10 +111,11 @@ def _no_column(layout: Layout, absent: list[str]) -> InputError:
     gas = absent[0]
     near = [repr(h) for h in layout.headers if gases_within(h) == {gas}]
     choice = near[0] if near else "NAME"
-    no_gases = " For experiments on a table without gases, set data.kind to table."
+    no_gases = len(absent) == len(KEY_GASES)
+    hint = " For experiments on a table without gases, set data.kind to table." * no_gases
     return InputError(
         f"no column for {', '.join(absent)}. {_seen(layout.headers)} "
-        f"Name a column with {cure('column', f'{gas}={choice}')}.{no_gases * (len(absent) == len(KEY_GASES))}"
+        f"Name a column with {cure('column', f'{gas}={choice}')}.{hint}"
     )
 
 
