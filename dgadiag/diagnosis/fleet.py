@@ -87,7 +87,7 @@ def _history_note(diagnosis: Diagnosis) -> str | None:
     cure = "If a column names the transformers, give it as --column id=HEADER."
     if ID in diagnosis.table:
         units = diagnosis.units
-        if unnamed := np.count_nonzero(units == NO_UNIT):
+        if unnamed := int(np.sum(units == NO_UNIT)):
             return f"No id, and so no rise or rate, for {counted(unnamed, 'sample')}."
         if len(units) > 1 and pd.Index(units).is_unique:
             return f"No id repeats, so the status rests on gas levels alone. {cure}"

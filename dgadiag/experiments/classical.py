@@ -6,11 +6,13 @@ from typing import Literal
 import numpy as np
 
 from dgadiag.classical import METHODS
+from dgadiag.data.names import CLASSES
 from dgadiag.errors import InputError, unknown
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task
 from dgadiag.experiments import methods
 from dgadiag.experiments.config import Config
+from dgadiag.experiments.dataset import Dataset
 from dgadiag.experiments.protocol import Run, shared_settings
 from dgadiag.models.tuned_ratios import TunedRatioClassifier
 from dgadiag.optimizers.spaces import Box
@@ -26,6 +28,7 @@ def tasks(config: Config, runs: list[Run]) -> list[Task]:
     if not dataset.has_gases:
         dataset.about["notes"].append("Classical methods need gases, so this table skips them.")
         return []
+    _check_classes(dataset)
     named = (COMPARED if name == "all" else [name] for name in section.methods)
     found = []
     for name in dict.fromkeys([*(name for names in named for name in names), MAJORITY]):
@@ -51,6 +54,19 @@ def tasks(config: Config, runs: list[Run]) -> list[Task]:
             for run in runs
         ]
     return found
+
+
+def _check_classes(dataset: Dataset) -> None:
+    """A rule can never give a class that it does not know, so its score there says nothing."""
+    foreign = [name for name in dataset.classes if name not in CLASSES]
+    message = (
+        f"The classical methods answer {', '.join(CLASSES)}, and never {', '.join(foreign[:10])}. "
+        "Map your labels to those with data.labels"
+    )
+    if foreign == dataset.classes:
+        raise InputError(f"{message}, or leave that stage out: --set classical=null.")
+    if foreign:
+        dataset.about["notes"].append(f"{message}, or they count as wrong there.")
 
 
 def _diagnose(

@@ -11,6 +11,7 @@ import pandas as pd
 
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.features import DERIVED, source_columns
+from dgadiag.data.identity import name_keys
 from dgadiag.data.leaks import disguised_labels, gas_keys, shared_rows
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL, SOURCE, in_class_order
 from dgadiag.data.reading import Reading, read_file
@@ -20,6 +21,7 @@ from dgadiag.experiments.config import Data
 from dgadiag.text import counted
 
 PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
+UNRELATED_IDS = "If equal ids in two files are not one transformer, set data.columns: {id: ''}."
 
 
 @dataclass(frozen=True)
@@ -56,15 +58,16 @@ def load_dataset(data: Data, wanted: Sequence[str]) -> Dataset:
     features = _feature_names(wanted, readings[0])
     needed = list(dict.fromkeys([*KEY_GASES, *source_columns(features)]))
     dropped: list[dict[str, Any]] = []
-    parts = [_complete_rows(reading, needed, dropped) for reading in readings]
+    files = short_names(names)
+    parts = [_complete_rows(*each, needed, dropped) for each in zip(readings, files, strict=True)]
     for number in range(1, len(data.source)):
         if (repeated := shared_rows(parts[number], pd.concat(parts[:number]))).any():
-            file, count = Path(names[number]).name, int(repeated.sum())
+            file, count = files[number], int(repeated.sum())
             dropped.append({"file": file, "reason": "also in an earlier source", "rows": count})
             parts[number] = parts[number][~repeated]
     rows = pd.concat(parts, ignore_index=True)
     fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
-    groups = joined_groups(gas_keys(rows), *([rows[ID]] if ID in rows else []))
+    groups = joined_groups(gas_keys(rows), *_transformers(rows))
     table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
     labels = rows[LABEL].to_numpy(str)
     notes = [note for r in readings if r.name not in CATALOGUE for note in r.notes]
@@ -98,6 +101,7 @@ def assembled(
         "hash": _hash(table, labels, groups, sources, fixed_test),
         "rows": len(labels),
         "groups": len(np.unique(groups)),
+        "test_groups": len(np.unique(groups[fixed_test])),
         "classes": {name: int((labels == name).sum()) for name in classes},
         "features": features,
         "sources": source_names.tolist(),
@@ -119,6 +123,17 @@ def assembled(
         data.has_gases,
         data.positive_class,
     )
+
+
+def short_names(sources: Sequence[str]) -> list[str]:
+    """Files without their folders, and numbered where that would make two alike."""
+    names = [Path(source).name for source in sources]
+    return [f"{name} ({k})" if names.count(name) > 1 else name for k, name in enumerate(names, 1)]
+
+
+def _transformers(rows: pd.DataFrame) -> list[np.ndarray]:
+    """By id alone: joining two transformers of one name is safe, and parting one is not."""
+    return [np.where((keys := name_keys(rows[ID])) < 0, np.nan, keys)] if ID in rows else []
 
 
 def dataset_name(data: Data) -> str:
@@ -162,10 +177,10 @@ def _feature_names(wanted: Sequence[str], reading: Reading) -> list[str]:
 
 
 def _complete_rows(
-    reading: Reading, needed: list[str], dropped: list[dict[str, Any]]
+    reading: Reading, file: str, needed: list[str], dropped: list[dict[str, Any]]
 ) -> pd.DataFrame:
     """The rows that have a label and every needed value. The others are counted in `dropped`."""
-    table, file = reading.table, Path(reading.name).name
+    table = reading.table
     if LABEL not in table:
         raise InputError(
             f"{reading.name} has no label column, and experiments need each sample's fault. "
@@ -189,12 +204,15 @@ def _complete_rows(
 
 def _check_may_drop(shared: np.ndarray, fixed_test: np.ndarray, data: Data) -> None:
     if shared.sum() == fixed_test.sum():
-        raise InputError("Every test row is also a training row. Give data.test other samples.")
+        raise InputError(
+            "Every test row has the gases or the transformer id of a training row. Give data.test "
+            f"other samples. {UNRELATED_IDS}"
+        )
     if not data.drop_shared:
         raise InputError(
             f"The test set shares {counted(shared.sum(), 'row')} with the training set (equal "
             "gases, or the same transformer id), which would inflate its scores. To leave them "
-            "out of the test set, add --set data.drop_shared=true."
+            f"out of the test set, add --set data.drop_shared=true. {UNRELATED_IDS}"
         )
 
 

@@ -10,7 +10,7 @@ from dgadiag.data.splits import folds_of, held_out
 from dgadiag.errors import InputError
 from dgadiag.execution.units import Json, derived_seed
 from dgadiag.experiments.config import Config
-from dgadiag.experiments.dataset import Dataset
+from dgadiag.experiments.dataset import UNRELATED_IDS, Dataset
 from dgadiag.models.pipeline import Preparation
 from dgadiag.text import counted
 
@@ -66,6 +66,7 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
                 "split.kind by_source needs several files under data.source, or a `source` column."
             )
         tests = [dataset.sources == source for source in range(sources)] * -(-count // sources)
+        _note_withheld(dataset)
     elif split.kind == "holdout":
         seeds = (derived_seed(config.seed, "holdout", run) for run in range(count))
         tests = [held_out(labels, groups, split.test_share, seed) for seed in seeds]
@@ -83,6 +84,16 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
             f"{describe(dataset, config)}. Add more, or change `split`."
         )
     return runs
+
+
+def _note_withheld(dataset: Dataset) -> None:
+    spread = pd.Series(dataset.sources).groupby(dataset.groups).transform("nunique")
+    note = (
+        f"{counted((spread > 1).sum(), 'row')} share gases or an id with another source, and do "
+        f"not train when that one is tested. {UNRELATED_IDS}"
+    )
+    if (spread > 1).any() and note not in dataset.about["notes"]:
+        dataset.about["notes"].append(note)
 
 
 def final_run(dataset: Dataset, config: Config) -> Run:

@@ -14,7 +14,13 @@ from dgadiag.data.reading.sources import names_data_set
 from dgadiag.data.splits import joined_groups
 from dgadiag.errors import InputError, unknown
 from dgadiag.experiments.config import Data
-from dgadiag.experiments.dataset import Collected, Dataset, assembled, refuse_disguised_labels
+from dgadiag.experiments.dataset import (
+    Collected,
+    Dataset,
+    assembled,
+    refuse_disguised_labels,
+    short_names,
+)
 
 EVERY_COLUMN = "columns", "gases", "derived"  # A table has no gases to single out.
 
@@ -37,7 +43,7 @@ def load_table(data: Data, wanted: Sequence[str]) -> Dataset:
         pd.concat(tables, ignore_index=True),
         labels.fillna("").to_numpy(str),
         joined_groups(pd.concat([part.groups for part in parts], ignore_index=True)),
-        np.array([Path(name).name for name in names])[files],
+        np.array(short_names(names))[files],
         files >= len(data.source),
     ).only(labels.notna().to_numpy())
     notes = [

@@ -57,7 +57,9 @@ def accuracy(results: Results) -> pd.DataFrame:
         by_class = rows.groupby("truth")["correct"].mean()
         share = rows["correct"].mean()
         # Rows of one transformer are not independent, so the interval counts groups.
-        low, high = wilson(share, len(rows) * about["groups"] / about["rows"])
+        low, high = wilson(
+            share, about["test_groups"] or len(rows) * about["groups"] / about["rows"]
+        )
         leading = len(rows), rows["correct"].sum(), share, by_class.mean(), rows["answered"].mean()
         trailing = low, high, rows["family"].mean(), *provenance(method, about)
         lines.append(

@@ -39,9 +39,7 @@ class Design:
                 return cls(split["test_share"] / (1 - split["test_share"]))
             case "by_source":
                 return cls(1 / (len(about["sources"]) - 1), sources=len(about["sources"]))
-        tested = max((len(unit.result.get("rows", ())) for unit in units), default=0)
-        # The manifest counts the groups of all rows, so assume that all repeats are test rows.
-        return cls(fixed_rows=tested - (about["rows"] - about["groups"]))
+        return cls(fixed_rows=about["test_groups"])
 
     @property
     def noun(self) -> str:

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -104,3 +106,21 @@ def test_a_later_source_loses_the_rows_that_an_earlier_one_has(plan, samples):
     ]
     runs = outer_runs(made.datasets[0], made.config.for_data(made.config.data[0]), 3)
     assert [run.is_test.sum() for run in runs] == [200, 100, 200, 100]
+
+
+def test_files_of_one_name_are_two_sources_and_shared_ids_are_told(plan, samples):
+    for folder, rows, name in ("a", samples[:150], "t{}"), ("b", samples[150:], "T{}0"):
+        Path(folder).mkdir()
+        rows.assign(id=[name.format(k) for k in range(150)]).to_csv(
+            f"{folder}/dga.csv", index=False
+        )
+    about = plan("data.source=[a/dga.csv, b/dga.csv]", "split.kind=by_source").datasets[0].about
+    assert about["sources"] == ["dga.csv (1)", "dga.csv (2)"]
+    assert about["notes"][0].startswith("28 rows share gases or an id")  # t10 to t140, twice.
+
+
+def test_labels_that_no_rule_can_give_are_refused_or_named(plan, samples):
+    with pytest.raises(InputError, match=r"never 0, 1.*data\.labels"):
+        plan(table=samples.assign(fault=samples["fault"].factorize()[0]))
+    about = plan(table=samples.replace({"T1": "T1/T2", "T2": "T1/T2"})).datasets[0].about
+    assert "never T1/T2" in about["notes"][0]

@@ -19,6 +19,7 @@ class Invented:
             "hash": "0" * 64,
             "rows": rows,
             "groups": rows,
+            "test_groups": 100 * (split["kind"] == "fixed"),
             "classes": {name: int((self.truth == name).sum()) for name in classes},
             "features": [f"x{k}" for k in range(features)],
             "sources": ["one.csv"],

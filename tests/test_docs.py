@@ -1,0 +1,80 @@
+"""Runs the `sh` and `python` examples of every page, and follows its links."""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from dgadiag import read_samples
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+BLOCK = re.compile(r"```(sh|python|yaml)\n(.*?)```", re.DOTALL)
+# The built-in experiments take minutes, so they run here with the least budget.
+SHELL = """
+set -euo pipefail
+make() { command make --dry-run -C "$ROOT" "$@" > /dev/null; }
+dgadiag() {
+    case "$1 ${2:-}" in
+        "run quick" | "run paper")
+            set -- "$@" --set runs=1 --set sensitivity=null --set train.models=rf --set report=no ;;
+        "train best")
+            set -- "$@" --set runs=1 --set parameters.ensemble.trees=5 --set report=false ;;
+        "run bfso" | "run cgwo-svm" | "run gga-dca")
+            set -- "$@" --shard 1/10000 ;;
+    esac
+    "$PYTHON" -m dgadiag "$@"
+}
+"""
+
+
+def has_examples(page):
+    return any(kind != "yaml" for kind, _ in BLOCK.findall(page.read_text()))
+
+
+@pytest.fixture
+def users_files(tmp_path):
+    """The files that the examples take for granted."""
+    samples = read_samples("synthetic").drop(columns="source")
+    samples[:60].to_csv(tmp_path / "june.csv", index=False)
+    for name, rows in {"june": samples[:60], "march": samples, "inspected": samples}.items():
+        rows.to_excel(tmp_path / f"{name}.xlsx", index=False, engine="xlsxwriter")
+    shutil.copy(ROOT / "tests/released/format-1/ensemble.dgadiag", tmp_path / "model.dgadiag")
+    return tmp_path
+
+
+@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+def test_examples_run(page, users_files, request):
+    blocks = BLOCK.findall(page.read_text())
+    scripts = {"sh": SHELL, "python": ""}
+    for kind, text in blocks:
+        if named := re.match(r"# (\S+\.(?:py|yaml))\n", text):
+            (users_files / named[1]).write_text(text)
+        elif kind in scripts:
+            scripts[kind] += text.replace(".venv/bin/dgadiag", "dgadiag")
+    if any(re.search("dgalab|run paper|train best|run bfso", text) for _, text in blocks):
+        request.getfixturevalue("real_data")
+    environment = os.environ | {"PYTHON": sys.executable, "ROOT": str(ROOT)}
+    for command in ["bash", "-c", scripts["sh"]], [sys.executable, "-c", scripts["python"]]:
+        done = subprocess.run(command, cwd=users_files, env=environment, capture_output=True)
+        assert done.returncode == 0, done.stderr.decode()
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_somewhere(page):
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists(), file
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", line).replace(" ", "-") for line in headings]
+
+
+def test_the_readme_lists_every_page():
+    assert [
+        page.name for page in PAGES[1:] if f"docs/{page.name}" not in PAGES[0].read_text()
+    ] == []
