@@ -9,6 +9,9 @@ from hypothesis import settings
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
+# Tests run side by side, so each command gets one core unless it asks for more.
+os.environ.update(SLURM_CPUS_PER_TASK="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
+
 REAL_DATA = Path(os.environ.get("DGADIAG_DATA") or Path(__file__).parents[2] / "shared/data")
 
 

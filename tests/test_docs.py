@@ -23,7 +23,7 @@ dgadiag() {
         "run quick" | "run paper")
             set -- "$@" --set runs=1 --set sensitivity=null --set train.models=rf --set report=no ;;
         "train best")
-            set -- "$@" --set runs=1 --set parameters.ensemble.trees=5 --set report=false ;;
+            set -- "$@" --set runs=1 --set parameters.ensemble.folds=2 --set report=false ;;
         "run bfso" | "run cgwo-svm" | "run gga-dca")
             set -- "$@" --shard 1/10000 ;;
     esac
@@ -41,7 +41,8 @@ def users_files(tmp_path):
     """The files that the examples take for granted."""
     samples = read_samples("synthetic").drop(columns="source")
     samples[:60].to_csv(tmp_path / "june.csv", index=False)
-    for name, rows in {"june": samples[:60], "march": samples, "inspected": samples}.items():
+    unseen = samples.assign(h2=samples["h2"] + 1)
+    for name, rows in {"june": samples[:60], "march": samples, "inspected": unseen}.items():
         rows.to_excel(tmp_path / f"{name}.xlsx", index=False, engine="xlsxwriter")
     shutil.copy(ROOT / "tests/released/format-1/ensemble.dgadiag", tmp_path / "model.dgadiag")
     return tmp_path
@@ -66,7 +67,8 @@ def test_examples_run(page, users_files, request):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_somewhere(page):
-    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+    prose = BLOCK.sub("", page.read_text())
+    for file, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
         target = page.parent / file if file else page
         assert target.exists(), file
         if anchor:

@@ -1,5 +1,6 @@
 """The `dgadiag` command. Commands import what they need when called, so `--help` is quick."""
 
+import gc
 import signal
 import sys
 
@@ -10,6 +11,7 @@ from dgadiag.cli.calibrate import calibrate
 from dgadiag.cli.console import say
 from dgadiag.cli.diagnose import diagnose
 from dgadiag.errors import InputError
+from dgadiag.startup import collect_garbage_rarely
 
 app = typer.Typer(
     help="Diagnose transformer faults from dissolved gases, and compare the ways to do so.",
@@ -28,6 +30,7 @@ app.add_typer(data.app, name="data")
 
 
 def main() -> None:
+    collect_garbage_rarely()
     # Leave by an exception, so that workers are stopped and scratch files removed.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     try:
@@ -39,3 +42,5 @@ def main() -> None:
         place = f": {error.filename}" if error.filename else ""
         say(f"Error: {error.strerror or error}{place}", "red")
         sys.exit(1)
+    finally:
+        gc.freeze()  # Spares the exit a last search through every library's objects.

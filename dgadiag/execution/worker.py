@@ -14,6 +14,7 @@ from threadpoolctl import threadpool_limits
 
 from dgadiag.execution.journal import Journal, Paused
 from dgadiag.execution.units import Json
+from dgadiag.startup import collect_garbage_rarely
 
 # One thread each: results must not depend on the cores that a machine happens to have.
 ONE_THREAD = dict.fromkeys(
@@ -74,6 +75,7 @@ def _claim_one_core() -> None:
 
 
 def start_local_worker(parent: int) -> None:
+    collect_garbage_rarely()
     _claim_one_core()
 
     def exit_when_orphaned() -> None:

@@ -33,6 +33,11 @@ def test_dask_with_no_shared_disk_and_a_worker_killed_midway(lab, usual_tables):
     assert lab.fits() == [] and not (far / "out").exists()
 
 
+@pytest.fixture
+def outside_slurm(monkeypatch):
+    monkeypatch.delenv("SLURM_CPUS_PER_TASK")
+
+
 def test_a_silent_scheduler_is_a_clear_error(monkeypatch):
     monkeypatch.setattr(pools, "CONNECT_SECONDS", 1)
     with socket.create_server(("127.0.0.1", 0)) as silent:
@@ -48,7 +53,7 @@ def test_a_missing_extra_is_a_clear_error(monkeypatch):
 
 
 @pytest.mark.parametrize("variable", ["SLURM_CPUS_PER_TASK", "SLURM_CPUS_ON_NODE"])
-def test_cores_follow_slurm(monkeypatch, variable):
+def test_cores_follow_slurm(outside_slurm, monkeypatch, variable):
     monkeypatch.setenv(variable, "1")
     assert pools.available_cores() == 1
     monkeypatch.setenv(variable, "9999")
@@ -56,7 +61,7 @@ def test_cores_follow_slurm(monkeypatch, variable):
 
 
 @pytest.mark.skipif(not hasattr(os, "sched_setaffinity"), reason="needs CPU affinity")
-def test_one_allowed_core_gives_one_worker(lab, dgadiag):
+def test_one_allowed_core_gives_one_worker(outside_slurm, lab, dgadiag):
     def one_core():
         os.sched_setaffinity(0, {min(os.sched_getaffinity(0))})
 

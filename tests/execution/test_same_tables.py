@@ -13,7 +13,7 @@ RUN = "run", "lab.yaml", "--out", "out"
 
 def test_two_single_threaded_workers_without_a_gpu(lab, usual_tables, monkeypatch):
     monkeypatch.delenv("CUDA_VISIBLE_DEVICES", raising=False)
-    assert lab.start("--jobs", 2, FIT_SECONDS="0.05", OMP_NUM_THREADS="4").wait() == 0
+    assert lab.start("--jobs", 2, FIT_SECONDS="0.05", OPENBLAS_NUM_THREADS="4").wait() == 0
     assert lab.tables() == usual_tables
     assert len(lab.fits()) == lab.fits_in_all
     assert [rest for _, *rest in set(map(tuple, lab.fits()))] == [["1", "-1"]] * 2

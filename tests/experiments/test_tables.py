@@ -73,7 +73,7 @@ def test_rows_of_one_id_stay_together_and_out_of_the_test_set(planned, table):
     table = table.rename(columns={"n": "ID"}).eval("ID = ID // 2")
     assert planned(table=table).datasets[0].groups.tolist() == table["ID"].tolist()
     table[::7].to_csv("test.csv", index=False)
-    with pytest.raises(InputError, match="Every test row is also a training row"):
+    with pytest.raises(InputError, match="Every test row has the gases or the transformer id"):
         planned("data.test=test.csv", table=table)
 
 
