@@ -152,9 +152,11 @@ def _final_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) ->
 def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tuple[Pipeline, Json]:
     """Tunes and fits. It sees the run's training rows and no others."""
     config, train = recipe.config, run.train
-    features = selection.get("features", run.dataset.features)
     # Seeded by the model alone, so that every optimiser minimises the same function.
     classifier = methods.classifier_of(config, recipe.model, run.seed("fit", recipe.model))
+    features = run.dataset.features
+    if not getattr(classifier, "derives_features", False):  # Such a model reads every column.
+        features = selection.get("features", features)
     pipeline = new_pipeline(
         classifier, run.dataset.features, features, config.scaling, preparation_of(config)
     )

@@ -136,3 +136,9 @@ def test_sensitivity_varies_one_parameter_at_a_time(plan, compute):
     bias = compute(next(task for task in tasks if task.key.stage == "bias"))
     assert list(bias["sphere"]) == ["centred", "shifted"]
     assert list(bias["mask"]) == ["planted", "complement"]
+
+
+def test_a_saved_ensemble_lists_every_column_that_it_reads(plan):
+    small = "parameters.ensemble={forests: 1, trees: 2, folds: 2}"
+    task = plan("train.models=ensemble", "features=gases", small).stages["train"][0]
+    assert task.work(journal.Journal(), {"features": ["h2"]})["columns"] == list(KEY_GASES)
