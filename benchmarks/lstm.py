@@ -10,6 +10,7 @@ made, while our time includes scaling it. The rows are synthetic.
 import os
 import statistics
 import time
+from functools import partial
 
 from dgadiag.execution.worker import ONE_THREAD
 
@@ -41,13 +42,13 @@ def ours(X, y, rows=ROWS, **parameters):
     return model
 
 
-def with_keras(x, y, expert):
+def with_keras(x, y, hidden, expert):
     keras, layers = tf.keras, tf.keras.layers
     model = keras.Sequential(
         [
             layers.Input((STEPS, VIEWS)),
             layers.GaussianNoise(0.2),
-            layers.LSTM(HIDDEN, unroll=expert),
+            layers.LSTM(hidden, unroll=expert),
             layers.Dense(CLASSES, activation="softmax"),
         ]
     )
@@ -91,9 +92,11 @@ def main():
     print(f"Ten times the rows: {seconds(lambda: ours(X, y, 10 * ROWS), 5) * 1000:.0f} ms")
 
     x = ours(X, y).sequencer_.transform(X.to_numpy()).transpose(2, 0, 1).astype(np.float32)
-    for name, expert in ("Plain", False), ("Expert", True):
-        slow = seconds(lambda expert=expert: with_keras(x, y, expert), 3)
-        print(f"{name} Keras: {slow:.2f} s: {slow / warm:.0f}x")
+    for hidden in HIDDEN, 16:
+        fast = seconds(partial(ours, X, y, hidden=hidden), 30)
+        for name, expert in ("plain", False), ("expert", True):
+            slow = seconds(partial(with_keras, x, y, hidden, expert), 3)
+            print(f"{hidden} units, {fast:.3f} s; {name} Keras {slow:.2f} s: {slow / fast:.0f}x")
 
 
 if __name__ == "__main__":

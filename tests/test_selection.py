@@ -11,7 +11,9 @@ from dgadiag import MetaheuristicSelector, read_samples
 from dgadiag.data.features import DERIVED, feature_table
 from dgadiag.data.scaling import Scaler
 from dgadiag.selection import knn
+from dgadiag.selection.errors import validation_error
 from dgadiag.selection.knn import NeighbourError
+from dgadiag.selection.knn_tree import suits_tree
 
 
 def scikit_learn_error(X, y, folds, k):
@@ -45,6 +47,23 @@ def test_fast_knn_agrees_on_real_rows_in_blocks_of_any_size(real_data, monkeypat
     blockwise = NeighbourError(X, y, folds, 3)
     for mask in rng.random((25, X.shape[1])) < 0.5:
         assert whole(mask) == blockwise(mask) == scikit_learn_error(X[:, mask], y, folds, 3)
+
+
+@pytest.mark.parametrize("k", [1, 4])
+def test_knn_on_a_long_table_uses_a_tree_and_agrees(k):
+    rng = np.random.default_rng(0)
+    X, folds = rng.normal(size=(5000, 3)) @ rng.normal(size=(3, 9)), rng.integers(-1, 4, size=5000)
+    y = np.digitize(X[:, 0] + rng.normal(size=5000), [-1, 0, 1])
+    mask = np.arange(9) % 2 == 0
+    assert suits_tree(X)
+    found = validation_error(KNeighborsClassifier(k), X, y, folds)(mask)
+    assert found == NeighbourError(X, y, folds, k)(mask)
+
+
+def test_no_tree_is_used_on_few_rows_or_in_many_directions():
+    X = np.random.default_rng(0).normal(size=(5000, 12))
+    assert suits_tree(X[:, :1])
+    assert not any(map(suits_tree, [X, X[:500, :2], 0 * X]))
 
 
 @pytest.fixture

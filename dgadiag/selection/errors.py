@@ -10,7 +10,8 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from dgadiag.selection.knn import NeighbourError
+from dgadiag.selection.knn import NeighbourError, on_grid
+from dgadiag.selection.knn_tree import suits_tree, tree_predictor
 from dgadiag.selection.naive_bayes import bayes_predictor
 
 Error = Callable[[np.ndarray], float]
@@ -19,7 +20,7 @@ KERNEL_ROWS = 3000  # Up to here the distances between all rows fit in 72 MB.
 
 def validation_error(classifier: Any, X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> Error:
     """Each fold is predicted from the other rows. Rows of fold -1 are only learnt from."""
-    if _is_plain_knn(classifier):
+    if _is_plain_knn(classifier) and not suits_tree(X):
         return NeighbourError(X, y, folds, classifier.n_neighbors)
     parts = [folds == fold for fold in np.unique(folds[folds >= 0])]
     truth = np.concatenate([y[held] for held in parts])
@@ -27,6 +28,10 @@ def validation_error(classifier: Any, X: np.ndarray, y: np.ndarray, folds: np.nd
     def share_wrong(answers: list[np.ndarray]) -> float:
         return np.count_nonzero(np.concatenate(answers) != truth) / len(truth)
 
+    if _is_plain_knn(classifier):
+        grid = on_grid(X)
+        predictors = [tree_predictor(grid, y, held, classifier.n_neighbors) for held in parts]
+        return lambda mask: share_wrong([predict(mask) for predict in predictors])
     if type(classifier) is GaussianNB and classifier.priors is None and classifier.var_smoothing:
         predictors = [bayes_predictor(X, y, held, classifier.var_smoothing) for held in parts]
         return lambda mask: share_wrong([predict(mask) for predict in predictors])

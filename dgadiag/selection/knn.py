@@ -17,7 +17,7 @@ class NeighbourError:
         order = np.where(folds < 0, folds.max() + 1, folds).argsort(kind="stable")
         rows, scored = len(y), folds[order][: np.count_nonzero(folds >= 0)]
         # Rows are sorted by fold and laid out twice, so a fold's complement is one slice.
-        self._columns = np.tile(_on_grid(X[order]).T, 2)
+        self._columns = np.tile(on_grid(X[order]).T, 2)
         self._ballots = np.tile(np.eye(y.max() + 1, dtype=np.int32)[y[order]], (2, 1))
         self._labels = y[order][: len(scored)]
         _, starts, sizes = np.unique(scored, return_index=True, return_counts=True)
@@ -55,7 +55,7 @@ class NeighbourError:
         return np.array(nearest)
 
 
-def _on_grid(X: np.ndarray) -> np.ndarray:
+def on_grid(X: np.ndarray) -> np.ndarray:
     """`X` as whole numbers small enough that every distance is exact in float64.
 
     Exact distances make ties fall the same way on every processor and BLAS.
