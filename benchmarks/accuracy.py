@@ -20,7 +20,7 @@ from dgadiag.data.names import KEY_GASES
 from dgadiag.data.reading import ReadOptions, read_file
 from dgadiag.diagnosis.adaptation import adapted
 from dgadiag.experiments.config import Config
-from dgadiag.experiments.dataset import load_dataset
+from dgadiag.experiments.gas_dataset import load_gases
 from dgadiag.experiments.methods import classifier_of
 from dgadiag.experiments.protocol import outer_runs
 from dgadiag.models.pipeline import fitted, new_pipeline
@@ -42,12 +42,12 @@ def models(data, variant):
     """Each run and its model, as `dgadiag train best` makes them."""
     config = Config.model_validate(BEST | {"data": data})
     config = config.for_data(config.data[0])
-    dataset = load_dataset(config.data[0], config.features)
+    dataset = load_gases(config.data[0], config.features)
     name, changes = VARIANTS[variant]
     for run in outer_runs(dataset, config, config.runs):
         classifier = classifier_of(config, name, run.seed("fit", name), **changes)
         pipeline = new_pipeline(classifier, dataset.features, dataset.features, config.scaling)
-        fitted(pipeline, run.train.table, run.train.labels, **run.train.origins)
+        fitted(pipeline, run.train.table, run.train.labels, groups=run.train.groups)
         yield run, Model(pipeline, {"columns": GASES, "classes": dataset.classes})
 
 

@@ -7,15 +7,14 @@ takes one worker several minutes.
 """
 
 import resource
-import statistics
 import sys
 import tempfile
 
-from common import peak_megabytes, timed
+from common import median_seconds, peak_megabytes, timed
 
 
 def main(iterations=20):
-    print(f"--help: {statistics.median(timed('--help')[0] for _ in range(9)):.2f} s")
+    print(f"--help: {median_seconds(9, '--help'):.2f} s")
     changes = "runs=4", f"train.iterations={iterations}", "train.models=lstm", "report=false"
     tuning = ["train", "paper", "--data", "synthetic", *(f"--set={change}" for change in changes)]
     seconds = {}

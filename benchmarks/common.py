@@ -2,6 +2,7 @@
 
 import resource
 import runpy
+import statistics
 import subprocess
 import sys
 import time
@@ -20,6 +21,10 @@ def timed(*arguments):
     command = [sys.executable, "-m", "dgadiag", *map(str, arguments)]
     output = subprocess.run(command, check=True, capture_output=True, text=True).stdout
     return time.perf_counter() - start, output
+
+
+def median_seconds(repeats, *arguments):
+    return statistics.median(timed(*arguments)[0] for _ in range(repeats))
 
 
 def peak_megabytes(who=resource.RUSAGE_SELF):

@@ -8,8 +8,6 @@ the slow case, since each of those is voted on again under every measurement err
 """
 
 import resource
-import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+from common import median_seconds, peak_megabytes, timed
 
 SAMPLE = ["--h2", "120", "--ch4", "30", "--c2h6", "5", "--c2h4", "40", "--c2h2", "9"]
 MEDIANS = {"h2": 40, "ch4": 20, "c2h6": 10, "c2h4": 15, "c2h2": 1}
@@ -30,43 +29,32 @@ def fleet(rows: int) -> pd.DataFrame:
         {
             "id": [f"TX-{row // 10:06}" for row in range(rows)],
             "date": np.datetime64("2020-01-01") + days,
-            **{gas: rng.lognormal(np.log(x), 1, rows).round(1) for gas, x in MEDIANS.items()},
+            **{
+                gas: rng.lognormal(np.log(median), 1, rows).clip(max=900_000).round(1)
+                for gas, median in MEDIANS.items()
+            },
         }
     ).sample(frac=1, random_state=0)
 
 
-def diagnose(*arguments: str | Path) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU."""
-
-    def cpu() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, cpu_start = time.perf_counter(), cpu()
-    command = [sys.executable, "-m", "dgadiag", "diagnose", *map(str, arguments)]
-    subprocess.run(command, check=True, stdout=subprocess.DEVNULL)
-    return time.perf_counter() - start, cpu() - cpu_start
-
-
-def pandas_alone(source: Path, result: Path) -> tuple[float, float]:
+def pandas_alone(source: Path, result: Path) -> float:
     table = pd.read_csv(result, dtype={"paper": "str"}, dtype_backend="numpy_nullable")
-    start, cpu_start = time.perf_counter(), time.process_time()
+    start = time.perf_counter()
     pd.read_csv(source)
     table.to_csv(result.with_name("copy.csv"), index=False)
-    return time.perf_counter() - start, time.process_time() - cpu_start
+    return time.perf_counter() - start
 
 
 def main(rows: int) -> None:
-    wall, cpu = map(statistics.median, zip(*(diagnose(*SAMPLE) for _ in range(5)), strict=True))
-    print(f"One sample, median of 5: {wall:.2f} s ({cpu:.2f} s of CPU); the target is 1.5 s")
+    print(f"One sample: {median_seconds(5, 'diagnose', *SAMPLE):.2f} s; the target is 1.5 s")
     with tempfile.TemporaryDirectory() as folder:
         source, result = Path(folder, "fleet.csv"), Path(folder, "verdicts.csv")
         fleet(rows).to_csv(source, index=False)
-        wall, cpu = diagnose(source, "--out", result)
-        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
-        base_wall, base_cpu = pandas_alone(source, result)
-    print(f"{rows:,} rows: {wall:.1f} s ({cpu:.1f} s of CPU), peak memory {peak:,.0f} MB")
-    print(f"pandas alone: {base_wall:.1f} s ({base_cpu:.1f} s of CPU)")
-    print(f"Ratio: {wall / base_wall:.2f} ({cpu / base_cpu:.2f} by CPU); the target is 3")
+        ours = timed("diagnose", source, "--out", result)[0]
+        peak = peak_megabytes(resource.RUSAGE_CHILDREN)
+        theirs = pandas_alone(source, result)
+    print(f"{rows:,} rows: {ours:.1f} s, peak memory {peak:,.0f} MB")
+    print(f"pandas alone: {theirs:.1f} s. Ratio: {ours / theirs:.2f}; the target is 3")
 
 
 if __name__ == "__main__":

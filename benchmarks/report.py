@@ -6,12 +6,9 @@ The folder has every unit of `paper`, on the synthetic sample. Its searches are 
 changes the numbers in the units but not how many there are.
 """
 
-import resource
-import statistics
-import subprocess
-import sys
 import tempfile
-import time
+
+from common import median_seconds, timed
 
 SHORT = [
     "select.iterations=10",
@@ -21,28 +18,13 @@ SHORT = [
 ]
 
 
-def timed(*arguments: str) -> tuple[float, float]:
-    """Seconds on the clock, and of CPU."""
-
-    def cpu() -> float:
-        return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-
-    start, cpu_start = time.perf_counter(), cpu()
-    subprocess.run([sys.executable, "-m", "dgadiag", *arguments], check=True, capture_output=True)
-    return time.perf_counter() - start, cpu() - cpu_start
-
-
 def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = ["run", "paper", "--data", "synthetic", "--out", folder]
         run += [f"--set={change}" for change in SHORT]
         timed(*run)
         for name, command, target in ("report", ["report", folder], 20), ("Finished run", run, 3):
-            times = zip(*(timed(*command) for _ in range(3)), strict=True)
-            wall, cpu = map(statistics.median, times)
-            print(
-                f"{name}, median of 3: {wall:.1f} s ({cpu:.1f} s of CPU); the target is {target} s"
-            )
+            print(f"{name}: {median_seconds(3, *command):.1f} s; the target is {target} s")
 
 
 if __name__ == "__main__":

@@ -41,7 +41,7 @@ def report(
 ) -> None:
     """Build the tables, figures and report again from stored units, joining several folders."""
     from dgadiag.cli.summary import present, say_gaps
-    from dgadiag.experiments.results import join_into
+    from dgadiag.experiments.joining import join_into
 
     target = out or folders[0]
     results = join_into(target, folders)

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
+from dgadiag.data.categories import as_categories
 from dgadiag.errors import InputError
 
 MOST_CATEGORIES = 32  # Of a column. Rarer ones count as none, like a gap or an unseen one.
@@ -51,7 +52,7 @@ class Cleaner(TransformerMixin, BaseEstimator):
         self.categories_ = []
         for position in np.flatnonzero(~is_number).tolist():
             column = table.iloc[:, position]
-            found = Counter(sorted(column.dropna().astype(str)))
+            found = Counter(sorted(as_categories(column.dropna())))
             if self._keeps(column.isna().mean(), len(found) > 1):
                 commonest = sorted(name for name, _ in found.most_common(MOST_CATEGORIES))
                 self.categories_.append([column.name, commonest])
@@ -68,7 +69,7 @@ class Cleaner(TransformerMixin, BaseEstimator):
             gaps |= np.abs(values - self.means_) > self.reach_
         parts = [np.where(gaps, self.means_, values) if gaps.any() else values]
         for name, categories in self.categories_:
-            codes = pd.Index(categories, dtype="str").get_indexer(X[name].astype("str"))
+            codes = pd.Index(categories, dtype="str").get_indexer(as_categories(X[name]))
             parts.append(codes[:, None] == np.arange(len(categories)))
             names += [f"{name}={category}" for category in categories]
         values = np.hstack(parts) if self.categories_ else parts[0]

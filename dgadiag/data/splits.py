@@ -7,6 +7,8 @@ import pandas as pd
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
+from dgadiag.errors import InputError
+
 
 def joined_groups(*keys: np.ndarray | pd.Series) -> np.ndarray:
     """One number per row, equal for rows linked by equal keys, directly or through other rows.
@@ -57,3 +59,19 @@ def folds_of(labels: np.ndarray, groups: np.ndarray, folds: int, seed: int) -> n
 def held_out(labels: np.ndarray, groups: np.ndarray, share: float, seed: int) -> np.ndarray:
     """True for about `share` of the rows of every class."""
     return deal(labels, groups, [1 - share, share], np.random.default_rng(seed)) == 1
+
+
+def inner_folds(labels: np.ndarray, groups: np.ndarray, size: float, seed: int) -> np.ndarray:
+    """Each row's fold, of `size` folds. A `size` below 1 holds that share out; the rest is -1."""
+    if size < 1:
+        folds = held_out(labels, groups, size, seed) - 1
+    else:
+        folds = folds_of(labels, groups, int(size), seed)
+    if np.ptp(folds) == 0:
+        raise InputError("The training rows are too few, equal or of one group to be split.")
+    return folds
+
+
+def parts_of(folds: np.ndarray) -> list[np.ndarray]:
+    """For each of the `inner_folds`, the rows that it holds out."""
+    return [folds == fold for fold in np.unique(folds[folds >= 0])]

@@ -127,8 +127,7 @@ class Data(Section):
         return TableOptions(**self.model_dump(include=set(TableOptions.__dataclass_fields__)))
 
     def read_options(self) -> ReadOptions:
-        named = {role: self.model_dump()[role] for role in ("label", "group")}
-        columns = self.columns | {role: header for role, header in named.items() if header}
+        columns = self.columns | self.model_dump(include={"label", "group"}, exclude_none=True)
         return ReadOptions(columns, self.sheet, self.labels, self.dash, self.decimal, self.dates)
 
 

@@ -11,7 +11,6 @@ from dgadiag.experiments.config import STAGES
 from dgadiag.experiments.plan import Plan
 from dgadiag.experiments.results import (
     FORMAT,
-    Settings,
     claim,
     distinct_configs,
     planned_entries,
@@ -19,6 +18,7 @@ from dgadiag.experiments.results import (
     store_of,
     write_manifest,
 )
+from dgadiag.experiments.settings import Settings
 from dgadiag.text import counted
 
 SHOWN = 6

@@ -51,10 +51,12 @@ def classifier_of(config: Config, label: str, seed: int = 0, **changes: Any) -> 
 
 def require_suitable(config: Config, label: str, dataset: Dataset) -> None:
     classifier = classifier_of(config, label)
-    if getattr(classifier, "derives_features", False) and not preparation_of(config).keeps_ppm:
+    by_gas = name_of(label) == "lstm" and parameters_of(config, label).get("layout") == "gases"
+    needs_ppm = by_gas or getattr(classifier, "derives_features", False)
+    if needs_ppm and not preparation_of(config).keeps_ppm:
         raise InputError(
             f"{label} needs gases in ppm, so it takes neither a table without gases nor "
-            "`preprocess`. Name another model."
+            f"`preprocess`. Name another {'layout' if by_gas else 'model'}."
         )
     tags = get_tags(classifier).classifier_tags if hasattr(classifier, "__sklearn_tags__") else None
     if tags and not tags.multi_class and len(dataset.classes) > 2:

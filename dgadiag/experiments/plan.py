@@ -8,7 +8,8 @@ from dgadiag.errors import InputError
 from dgadiag.execution.units import Json, Task
 from dgadiag.experiments import classical, select, sensitivity, train
 from dgadiag.experiments.config import Config
-from dgadiag.experiments.dataset import Dataset, dataset_name, load_dataset
+from dgadiag.experiments.dataset import Dataset, dataset_name
+from dgadiag.experiments.gas_dataset import load_gases
 from dgadiag.experiments.methods import check_parameters
 from dgadiag.experiments.protocol import describe, outer_runs, require_learnable, split_of
 from dgadiag.experiments.table_dataset import load_table
@@ -64,7 +65,7 @@ def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
     if set(stages) == {"classical"} and not any(data.has_gases for data in config.data):
         raise InputError(f"Classical methods need gases, and {names[0]} is a table without them.")
     datasets = [
-        (load_dataset if data.has_gases else load_table)(data, config.features)
+        (load_gases if data.has_gases else load_table)(data, config.features)
         for data in config.data
     ]
     tasks: dict[str, list[Task]] = {stage: [] for stage in config.stages}

@@ -19,13 +19,7 @@ class Rows(NamedTuple):
     table: pd.DataFrame
     labels: np.ndarray
     groups: np.ndarray
-    sources: np.ndarray
     positions: np.ndarray  # In the data set.
-
-    @property
-    def origins(self) -> dict[str, np.ndarray]:
-        """For classifiers that split or weigh their training rows."""
-        return {"groups": self.groups, "sources": self.sources}
 
 
 @dataclass(frozen=True)
@@ -50,7 +44,7 @@ class Run:
 
     def _rows(self, chosen: np.ndarray) -> Rows:
         data = self.dataset
-        columns = data.table, data.labels, data.groups, data.sources, np.arange(len(chosen))
+        columns = data.table, data.labels, data.groups, np.arange(len(chosen))
         return Rows._make(column[chosen] for column in columns)
 
 

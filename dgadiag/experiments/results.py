@@ -2,7 +2,7 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -119,21 +119,6 @@ def load_results(folder: Path) -> Results:
     )
 
 
-def join_into(target: Path, folders: Sequence[Path]) -> Results:
-    """Copy into `target` the units of `folders` that it lacks."""
-    is_results = bool(claim(target))
-    folders = list(dict.fromkeys([target] * is_results + list(folders)))
-    results = _joined(folders)
-    if folders != [target]:
-        write_manifest(target, results.manifest)
-        store = store_of(target)
-        for key in results.units.keys() - store.units().keys():
-            store.save(results.units[key])
-        for key, error in results.failures.items():
-            store.fail(key, error)
-    return results
-
-
 def claim(folder: Path) -> Json:
     """The manifest of a folder that results may be written to; {} if it has none yet."""
     if folder.exists() and not folder.is_dir():
@@ -146,68 +131,3 @@ def claim(folder: Path) -> Json:
             "Give another --out."
         )
     return manifest
-
-
-def _joined(folders: Sequence[Path]) -> Results:
-    """The units of several folders of one experiment, each counted once."""
-    first, *others = (load_results(folder) for folder in folders)
-    units, failures, planned = dict(first.units), dict(first.failures), first.planned
-    stages = list(first.manifest["stages"])
-    hashes = {name: about["hash"] for name, about in first.datasets.items()}
-    for folder, other in zip(folders[1:], others, strict=True):
-        found = {}
-        if hashes != {name: about["hash"] for name, about in other.datasets.items()}:
-            found = {"data": "the data differs"}
-        settings = Settings((unit.key, unit.settings) for unit in units.values())
-        for unit in other.units.values():
-            found |= settings.differences(unit)
-        if found:
-            raise InputError(
-                f"{folder} holds another experiment than {folders[0]}: "
-                f"{'; '.join(found.values())}. Report on them separately."
-            )
-        units, failures = other.units | units, other.failures | failures
-        planned += other.planned
-        stages += other.manifest["stages"]
-    manifests = [results.manifest for results in (first, *others)]
-    manifest = first.manifest | {
-        "stages": list(dict.fromkeys(stages)),
-        "earlier_configs": distinct_configs(*manifests)[1:],
-        "planned": planned_entries(planned),
-    }
-    return Results(manifest, units, {k: why for k, why in failures.items() if k not in units})
-
-
-class Settings:
-    """All the settings of an experiment. Within a data set, one name has one value."""
-
-    def __init__(self, units: Iterable[tuple[Key, Json]]) -> None:
-        merged: dict[str, Json] = defaultdict(dict)
-        for key, settings in units:
-            merged[key.dataset] |= settings
-        self.by_dataset: dict[str, Json] = json.loads(json.dumps(merged))  # As units store them.
-
-    def differences(self, unit: Unit) -> dict[str, str]:
-        """In words, by dotted key: where a stored unit was made otherwise."""
-        wanted = self.by_dataset.get(unit.key.dataset, {})
-        return dict(
-            difference
-            for name, value in unit.settings.items()
-            if name in wanted
-            for difference in _compare(name, value, wanted[name])
-        )
-
-
-def _compare(name: str, stored: Any, wanted: Any) -> Iterator[tuple[str, str]]:
-    if stored == wanted:
-        return
-    if isinstance(stored, dict) and isinstance(wanted, dict):
-        for key in stored | wanted:
-            unset = "not set"
-            yield from _compare(f"{name}.{key}", stored.get(key, unset), wanted.get(key, unset))
-    elif name in ("data", "features"):
-        yield name, "the data differs" if name == "data" else "the features differ"
-    elif name.startswith("code."):
-        yield name, f"the code of {name.removeprefix('code.')} differs"
-    else:
-        yield name, f"{name} is {stored} there and {wanted} here"

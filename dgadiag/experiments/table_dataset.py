@@ -63,7 +63,8 @@ def _read(name: str, data: Data) -> PlainTable:
     entry = CATALOGUE[name]
     if entry.table is None:
         raise InputError(f"{name} holds gases. Remove `kind: table` from its entry under `data`.")
-    options = replace(options, group=options.group or entry.table.group)
+    if options.group is None:
+        options = replace(options, group=entry.table.group)
     table = read_table(str(entry.fetch()[0]), replace(options, labels={}))
     # The catalogue's names for the classes first, so that data.labels can merge those.
     return table._replace(labels=table.labels.replace(entry.table.labels).replace(data.labels))

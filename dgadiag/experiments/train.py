@@ -13,8 +13,8 @@ from sklearn.pipeline import Pipeline
 
 from dgadiag.data.features import source_columns
 from dgadiag.data.names import GASES
-from dgadiag.data.splits import folds_of, held_out
-from dgadiag.errors import InputError, unknown
+from dgadiag.data.splits import inner_folds, parts_of
+from dgadiag.errors import unknown
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task
 from dgadiag.experiments import methods, select
@@ -133,7 +133,7 @@ def _robustness(pipeline: Pipeline, run: Run) -> dict[str, float]:
     gases = [gas for gas in GASES if gas in test.table]
     errors = np.random.default_rng(run.seed("noise")).uniform(-1, 1, test.table[gases].shape)
     found = {}
-    for level in MEASUREMENT_ERRORS if gases else ():
+    for level in MEASUREMENT_ERRORS:
         noisy = test.table.assign(**(test.table[gases] * (1 + level * errors)))
         found[str(level)] = float(np.mean(pipeline.predict(noisy) == test.labels))
     return found
@@ -164,7 +164,7 @@ def _trained(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> tup
     if recipe.optimizer != UNTUNED:
         record |= _tuned(recipe, run, journal, pipeline)
         classifier.set_params(**record["parameters"])
-    fitted(pipeline, train.table, train.labels, **train.origins)
+    fitted(pipeline, train.table, train.labels, train.groups)
     if isinstance(classifier, LSTMClassifier) and classifier.attention:
         weights = classifier.attention_.mean(axis=0).tolist()
         record["attention"] = dict(zip(classifier.steps_, weights, strict=True))
@@ -181,17 +181,10 @@ def _tuned(recipe: Recipe, run: Run, journal: Journal, pipeline: Pipeline) -> Js
     config, section, train = recipe.config, recipe.section, run.train
     candidate = clone(pipeline)
     candidate[-1].set_params(**model_kind(methods.name_of(recipe.model)).while_tuning)
-    seed = run.seed("validation")
-    if section.folds:
-        folds = folds_of(train.labels, train.groups, section.folds, seed)
-        parts = [folds == fold for fold in np.unique(folds)]
-    else:
-        parts = [held_out(train.labels, train.groups, section.validation_share, seed)]
-    if parts[0].all() or not parts[0].any():
-        raise InputError("too few training rows for train.validation_share or train.folds")
+    size = section.folds or section.validation_share
     errors = [
-        validation_mse(candidate, train.table, train.labels, held, **train.origins)
-        for held in parts
+        validation_mse(candidate, train.table, train.labels, train.groups, held)
+        for held in parts_of(inner_folds(train.labels, train.groups, size, run.seed("validation")))
     ]
     result = minimize(
         journal.remembering(lambda tried: fmean(error(tried) for error in errors), json.dumps),

@@ -10,17 +10,18 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dgadiag.data.information import information_gain
 from dgadiag.errors import InputError
+from dgadiag.randomness import generator_of
 
 GROUPS = PAMP, DANGER, SAFE, UNUSED = range(4)
 SIGNALS = "pamp", "danger", "safe"
-COSTIMULATION = np.array([2.0, 1.0, 2.0])  # Eq. 1's weights of the three signals for CSM.
+WEIGHTS = np.array([2.0, 1.0, 2.0])  # Of the three signals in eq. 1.
 TINY = 1e-12  # Stands for a safe signal of 0 in a ratio.
 BLOCK = 2**15  # Votes held at once.
 
@@ -49,7 +50,7 @@ class CellClassifier(ClassifierMixin, BaseEstimator):
         abnormal = self._abnormal(y)
         order = np.lexsort((abnormal, *X.T))  # The order in which rows came leaves no trace.
         X, abnormal = X[order], abnormal[order]
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator_of(self.random_state)
 
         # Each feature runs from 0 to 1, and rises with the anomaly.
         rises = X[abnormal].mean(axis=0) >= X[~abnormal].mean(axis=0)
@@ -120,8 +121,9 @@ class CellClassifier(ClassifierMixin, BaseEstimator):
 
     def _signals(self, means: np.ndarray) -> np.ndarray:
         """Three rows: CSM, and the two sides of MAT > SEMI, that is 2P + D > w · 2S (eq. 1)."""
-        pamp, danger, safe = np.clip((means - self.signal_low_) / self.signal_span_, 0, 1).T
-        return np.array([2 * pamp + danger + 2 * safe, 2 * pamp + danger, 2 * safe])
+        scaled = np.clip((means - self.signal_low_) / self.signal_span_, 0, 1)
+        pamp, danger, safe = (WEIGHTS * scaled).T
+        return np.array([pamp + danger + safe, pamp + danger, safe])
 
     def _adopt(
         self, groups: np.ndarray, features: np.ndarray, companions: np.ndarray
@@ -133,7 +135,7 @@ class CellClassifier(ClassifierMixin, BaseEstimator):
         self.signal_low_, self.signal_span_ = means.min(axis=0), np.where(span > 0, span, np.inf)
         signals = self._signals(means)
         stimulation, self.alarms_, self.calms_ = signals[:, companions]
-        migration = self.lifespans_ * COSTIMULATION[span > 0].sum() / 2
+        migration = self.lifespans_ * WEIGHTS[span > 0].sum() / 2
         # A cell takes a companion if the CSM of the row in question is no more than this.
         self.room_ = migration - (stimulation.cumsum(axis=0) - stimulation)
         return signals

@@ -16,9 +16,7 @@ class GroupingDCAClassifier(CellClassifier):
     """Searches for the assignment with the best accuracy on the training rows (eq. 4).
 
     `optimizer` is "gga", which `crossover`, `mutation` and `target` steer, or the name of any
-    other. The remaining parameters are those of `DendriticCellClassifier`.
-
-    After `fit`: its attributes, and the search's `requests_`.
+    other. The remaining parameters and the attributes are those of `DendriticCellClassifier`.
     """
 
     _parameter_constraints: ClassVar = {
@@ -64,14 +62,14 @@ class GroupingDCAClassifier(CellClassifier):
     def _assign(
         self, features: np.ndarray, abnormal: np.ndarray, error: Any, rng: np.random.Generator
     ) -> np.ndarray:
-        gga = GroupingGA(crossover=self.crossover, mutation=self.mutation, target=self.target)
-        result = minimize(
+        gga = GroupingGA(
+            groups=len(GROUPS), crossover=self.crossover, mutation=self.mutation, target=self.target
+        )
+        return minimize(
             error,
             Groupings(features.shape[1], len(GROUPS)),
             gga if self.optimizer == "gga" else self.optimizer,
             agents=self.agents,
             iterations=self.generations,
             seed=rng,
-        )
-        self.requests_ = result.requests
-        return result.best
+        ).best

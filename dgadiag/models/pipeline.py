@@ -86,11 +86,12 @@ def new_pipeline(
     return make_pipeline(Features(source_columns(selected), frame=sources), classifier)
 
 
-def fitted(estimator: Any, X: Any, y: np.ndarray, **per_row: np.ndarray) -> Any:
-    """`per_row`, such as `groups`, goes to those classifiers whose `fit` takes it."""
+def fitted(estimator: Any, X: Any, y: np.ndarray, groups: np.ndarray | None = None) -> Any:
+    """`groups` goes to those classifiers whose `fit` takes it."""
     name, last = estimator.steps[-1] if isinstance(estimator, Pipeline) else ("", estimator)
     prefix = f"{name}__" if name else ""
-    taken = {prefix + key: rows for key, rows in per_row.items() if has_fit_parameter(last, key)}
+    takes_groups = groups is not None and has_fit_parameter(last, "groups")
+    taken = {f"{prefix}groups": groups} if takes_groups else {}
     with warnings.catch_warnings():
         # A fixed number of iterations is a setting here, not a fault.
         warnings.simplefilter("ignore", ConvergenceWarning)

@@ -16,18 +16,17 @@ def validation_mse(
     pipeline: Pipeline,
     table: pd.DataFrame,
     labels: np.ndarray,
+    groups: np.ndarray,
     held_out: np.ndarray,
-    **per_row: np.ndarray,
 ) -> Callable[[Mapping[str, Any]], float]:
     """The MSE on the `held_out` rows after fitting to the others, given classifier parameters."""
     preparation = clone(pipeline[:-1])
     X, y = preparation.fit_transform(table[~held_out]), labels[~held_out]
     X_held, y_held = preparation.transform(table[held_out]), labels[held_out]
     classes = np.unique(labels).tolist()
-    kept = {key: rows[~held_out] for key, rows in per_row.items()}
 
     def objective(parameters: Mapping[str, Any]) -> float:
-        classifier = fitted(clone(pipeline[-1]).set_params(**parameters), X, y, **kept)
+        classifier = fitted(clone(pipeline[-1]).set_params(**parameters), X, y, groups[~held_out])
         return mse(y_held, probabilities(classifier, X_held, classes), classes)
 
     return objective

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dgadiag.optimizers.search import NonNegative, Optimizer, Search
+from dgadiag.optimizers.search import NonNegative, Optimizer, Search, improved
 
 
 class PSO(Optimizer):
@@ -14,7 +14,7 @@ class PSO(Optimizer):
 
     def run(self, search: Search) -> None:
         x, own_fitness = search.evaluate(search.random())
-        own_best, v = x.copy(), 0 * x
+        own_best, v = x, 0 * x
         for progress in search.iterations():
             inertia = self.inertia_start + progress * (self.inertia_end - self.inertia_start)
             v = (
@@ -24,5 +24,4 @@ class PSO(Optimizer):
             )
             v = np.clip(v, -self.max_speed, self.max_speed)
             x, fitness = search.evaluate(x + v)
-            better = fitness < own_fitness
-            own_best[better], own_fitness[better] = x[better], fitness[better]
+            own_best, own_fitness = improved((own_best, own_fitness), (x, fitness))

@@ -10,6 +10,7 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
+from dgadiag.data.splits import parts_of
 from dgadiag.selection.knn import NeighbourError, on_grid
 from dgadiag.selection.knn_tree import suits_tree, tree_predictor
 from dgadiag.selection.naive_bayes import bayes_predictor
@@ -20,24 +21,28 @@ KERNEL_ROWS = 3000  # Up to here the distances between all rows fit in 72 MB.
 
 def validation_error(classifier: Any, X: np.ndarray, y: np.ndarray, folds: np.ndarray) -> Error:
     """Each fold is predicted from the other rows. Rows of fold -1 are only learnt from."""
+    classes, codes = np.unique(y, return_inverse=True)
     if _is_plain_knn(classifier) and not suits_tree(X):
-        return NeighbourError(X, y, folds, classifier.n_neighbors)
-    parts = [folds == fold for fold in np.unique(folds[folds >= 0])]
-    truth = np.concatenate([y[held] for held in parts])
+        return NeighbourError(X, codes, folds, classifier.n_neighbors)
+    parts = parts_of(folds)
+    truth = np.concatenate([codes[held] for held in parts])
 
     def share_wrong(answers: list[np.ndarray]) -> float:
         return np.count_nonzero(np.concatenate(answers) != truth) / len(truth)
 
     if _is_plain_knn(classifier):
         grid = on_grid(X)
-        predictors = [tree_predictor(grid, y, held, classifier.n_neighbors) for held in parts]
+        predictors = [tree_predictor(grid, codes, held, classifier.n_neighbors) for held in parts]
         return lambda mask: share_wrong([predict(mask) for predict in predictors])
     if type(classifier) is GaussianNB and classifier.priors is None and classifier.var_smoothing:
-        predictors = [bayes_predictor(X, y, held, classifier.var_smoothing) for held in parts]
+        predictors = [bayes_predictor(X, codes, held, classifier.var_smoothing) for held in parts]
         return lambda mask: share_wrong([predict(mask) for predict in predictors])
     is_rbf = type(classifier) is SVC and classifier.kernel == "rbf" and len(y) <= KERNEL_ROWS
     answer = _kernel_answers if is_rbf else _refitted_answers
-    return lambda mask: share_wrong(answer(classifier, X[:, mask], y, parts))
+    # These learn from the labels as they are, since a parameter may name a class.
+    return lambda mask: share_wrong(
+        list(map(classes.searchsorted, answer(classifier, X[:, mask], y, parts)))
+    )
 
 
 def _refitted_answers(

@@ -7,18 +7,18 @@ import numpy as np
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.neighbors import KNeighborsClassifier
-from sklearn.utils import Tags, check_random_state
+from sklearn.utils import Tags
 from sklearn.utils._param_validation import HasMethods, Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from dgadiag.data.information import information_gain
 from dgadiag.data.scaling import SCALINGS, Scaler, Scaling
-from dgadiag.data.splits import folds_of, held_out
-from dgadiag.errors import InputError
+from dgadiag.data.splits import inner_folds
 from dgadiag.optimizers import Masks, Optimizer, minimize
 from dgadiag.optimizers.controls import Exhaustive
 from dgadiag.optimizers.spaces import RandomMasks, Space
+from dgadiag.randomness import generator_of
 from dgadiag.selection.errors import Error, validation_error
 
 
@@ -89,7 +89,7 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
 
     def search(self, error: Error) -> Self:
         """The second half of `fit`, given what `error_function` returned."""
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator_of(self.random_state)
         self.result_ = minimize(
             lambda mask: self.fitness(error(mask), mask),
             self._space(rng),
@@ -115,10 +115,10 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         self._validate_params()
         X, y = validate_data(self, X, y, dtype=float, ensure_min_samples=2)
         check_classification_targets(y)
-        y = np.unique(y, return_inverse=True)[1]
         if groups is None:
             groups = np.unique(X, axis=0, return_inverse=True)[1]
-        folds = self._folds(y, np.asarray(groups))
+        size = self.validation_share or self.folds
+        folds = inner_folds(y, np.asarray(groups), size, self.split_seed)
         X = Scaler(self.scaling).fit_transform(X, names=getattr(self, "feature_names_in_", None))
         self.owners_ = np.arange(X.shape[1]) if owners is None else np.asarray(owners)
         self.candidates_ = self._candidates(X, y)
@@ -128,15 +128,6 @@ class MetaheuristicSelector(SelectorMixin, BaseEstimator):
         error = validation_error(classifier, X, y, folds)
         places = self.candidates_.searchsorted(self.owners_[kept])
         return lambda mask: error(mask[places])
-
-    def _folds(self, y: np.ndarray, groups: np.ndarray) -> np.ndarray:
-        if self.validation_share is None:
-            folds = folds_of(y, groups, self.folds, self.split_seed)
-        else:
-            folds = held_out(y, groups, self.validation_share, self.split_seed) - 1
-        if np.ptp(folds) == 0:
-            raise InputError("The rows are too few, equal or of one group to be split.")
-        return folds
 
     def _candidates(self, X: np.ndarray, y: np.ndarray) -> np.ndarray:
         features, places = np.unique(self.owners_, return_inverse=True)

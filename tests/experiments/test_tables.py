@@ -73,8 +73,10 @@ def test_rows_of_one_id_stay_together_and_out_of_the_test_set(planned, table):
     table = table.rename(columns={"n": "ID"}).eval("ID = ID // 2")
     assert planned(table=table).datasets[0].groups.tolist() == table["ID"].tolist()
     table[::7].to_csv("test.csv", index=False)
-    with pytest.raises(InputError, match="Every test row has the gases or the transformer id"):
+    with pytest.raises(InputError, match="Every test row has the id of a training row"):
         planned("data.test=test.csv", table=table)
+    unrelated = planned("data.test=test.csv", "data.group=''", "data.ignore=ID", table=table)
+    assert unrelated.datasets[0].about["groups"] == 115
 
 
 def test_a_mat_file_is_a_table_without_being_told():
@@ -106,6 +108,17 @@ def test_test_rows_take_part_in_no_choice(planned, table, compute, label):
         assert usual.get(choice) == other.get(choice)
     assert usual["probabilities"][:10] == other["probabilities"][:10]
     assert usual["scores"]["accuracy"] > other["scores"]["accuracy"] + 0.2
+
+
+@pytest.mark.parametrize(
+    "changes",
+    [
+        ["select.classifier=dca"],
+        ["select.classifier=svm", "parameters.svm={class_weight: {sick: 2}}"],
+    ],
+)
+def test_a_classifier_that_names_a_class_can_select(planned, compute, changes):
+    assert compute(by_label(planned(*changes), "select")["filtered"])["error"] < 0.2
 
 
 @pytest.mark.parametrize("classifier", ["knn", "nb", "svm"])
@@ -143,6 +156,7 @@ def test_every_option_is_part_of_the_settings(planned):
     ("changes", "message"),
     [
         (["train.models=[ensemble]"], "needs gases in ppm"),
+        (["train.models=[lstm]", "parameters.lstm.layout=gases"], "needs gases in ppm"),
         (["data.label=ward", "data.positive=null"], "gga-dca tells two classes apart"),
         (["data.positive=sock"], "Did you mean 'sick'"),
         (["select=null", "train=null", "classical={}"], "Classical methods need gases"),

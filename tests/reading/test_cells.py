@@ -24,7 +24,7 @@ def with_column(header, *cells):
     [
         ('12,5|12.5|+12.5| 12.5 |12,50|1.25e1|1,25E+01|12.5 ppm|\'12.5|="12.5"|１２.５', 12.5),
         ("1,234.5|1.234,5|1 234,5|1\u00a0234.5|1'234.5|1234,500", 1234.5),
-        ("1,234,567|1.234.567|1 234 567|12,34,567", 1234567),
+        ("1,000,000|1.000.000|1 000 000|10,00,000", 1000000),
         ("0,125|0.125|.125|,125", 0.125),
         ("0|-0|ND|nd|n.d.|N/D|BDL|<1|< 0,5|≤2|<LOD|ND,<10|ND (<0.1)|not detected|未检出", 0),
         ("0.01|0.001|0.0001|1e-4|<1,000", 0),
@@ -41,13 +41,14 @@ def test_spellings_of_a_gas_value(read, cells, value):
 
 def test_unreadable_cells_are_reported_by_row_and_column(read):
     cells = ["-3", "−3", "abc", "12-15", "1,2,3", "12 5", "inf", "1e999", "5%", "10²", "#DIV/0!"]
+    cells += ["1000001", "1e300"]
     reading = read(with_h2("7", *cells))
     assert reading.table["h2"].isna().tolist() == [False] + [True] * len(cells)
     assert reading.table["ch4"].eq(1).all()
     assert reading.problems["row"].tolist() == list(range(1, len(cells) + 1))
     for row, (cell, message) in enumerate(zip(cells, reading.problems["message"], strict=True), 3):
         assert message.startswith(f"row {row}, column 'h2': {cell!r} is ")
-    with pytest.raises(InputError, match=r"(?s)row 3.*negative.*and 6 more"):
+    with pytest.raises(InputError, match=r"(?s)row 3.*negative.*and 8 more"):
         reading.require_readable(["h2"])
     reading.require_readable(["ch4"])
 

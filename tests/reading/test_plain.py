@@ -87,6 +87,21 @@ def test_bad_tables_are_refused(read, content, options, message):
         read(content, **options)
 
 
+@pytest.mark.parametrize("counter", [[1, 2, 3, 4, 5], [0, 1, 2, 7, 8], [9, 8, 6, 5, 4]])
+def test_a_row_number_is_no_feature(read, counter):
+    table = pd.DataFrame({"n": counter, "sorted": [1, 2, 4, 8, 9], "u": [1, 2, 3, 4, 0]})
+    assert list(read(table.assign(y=list("aabbb")).to_csv(index=False)).features) == ["sorted", "u"]
+    savemat(read.path, {"X": table.to_numpy(), "Y": [1, 1, 2, 2, 2]}, appendmat=False)
+    assert list(read().features) == ["x2", "x3"]
+
+
+def test_codes_are_one_category_as_text_integers_or_floats():
+    cleaner = Cleaner(["u"]).fit(pd.DataFrame({"u": ["1", "2", None]}))
+    for codes in ["2", "1", None], [2, 1, 7], [2, 1, np.nan]:
+        found = cleaner.transform(pd.DataFrame({"u": codes}))
+        assert found.to_dict("list") == {"u=1": [0, 1, 0], "u=2": [1, 0, 0]}
+
+
 def test_codes_can_be_categories(read):
     table = read("u,y\n1,a\n5.0,b\n,a\n", categorical=["u"])
     assert table.features["u"].fillna("gap").tolist() == ["1", "5", "gap"]

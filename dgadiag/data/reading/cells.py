@@ -20,6 +20,7 @@ from dgadiag.data.reading.words import folded
 from dgadiag.errors import InputError
 
 DETECTION_FLOOR = 0.01  # ppm; public sets store an undetected gas as 0.01, 0.001 or 0.0001
+MOST_PPM = 1_000_000  # more is a slip, or a code for a missing value
 _NO_DATE = r"[-–—?]*|#?n/?a|nat|nan|null|none"
 _NO_NAME = r"[-–—?]*|#?n/a|nan|null|none|unknown|desconocido|inconnu|unbekannt|未知"
 
@@ -70,6 +71,8 @@ class Column:
             )
         values = self._not_negative(to_ppm(numbers.values(mark), powers))
         self.report(numbers.kinds == TEXT, "is not a number")
+        self.report(impossible := values > MOST_PPM, f"is more than {MOST_PPM:,} ppm")
+        values[impossible] = np.nan
         if (above := numbers.kinds == ABOVE).any():
             self.flags.append(self._remarks(above, "is read as its lower bound"))
         undetected = (numbers.kinds == UNDETECTED) | (values <= DETECTION_FLOOR)

@@ -1,6 +1,5 @@
 """Any labelled table. It knows no gases: numbers stay as they are, and words are categories."""
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dgadiag.data.categories import as_categories
 from dgadiag.data.reading.grid import Grid, quoted
 from dgadiag.data.reading.matlab import MATLAB, read_matlab
 from dgadiag.data.reading.options import POSITION
@@ -19,13 +19,13 @@ from dgadiag.errors import InputError, unknown
 
 LABEL_HEADERS = "class", "label", "target", "fault"
 MOSTLY_NUMBERS = 0.8  # Above this share of numbers, a word is a slip and not a category.
-_MISSING = re.compile(r"[-–—]?|\?|#?N/?A|n/a|nan|NaN|null|NULL|<NA>")
-_WHOLE = re.compile(r"(-?\d+)[.,]0+")
+# Fewer marks than in a column of numbers: among words, "none" and "Na" are categories.
+_MISSING = r"[-–—]?|\?|#?N/?A|n/a|nan|NaN|null|NULL|<NA>"
 
 
 @dataclass(frozen=True)
 class TableOptions:
-    """A column is named by its header, or as `#3` by its position."""
+    """A column is named by its header, or as `#3` by its position. An empty `group` is none."""
 
     header: bool | None = None  # None: as the first row suggests.
     label: str | None = None
@@ -66,12 +66,14 @@ def _from_matlab(content: bytes, options: TableOptions) -> PlainTable:
         return _words(list(map(str, X[:, column])))
 
     group = _position(options.group, names) if options.group else None
-    unused = {group, *(_position(name, names) for name in options.ignore)}
+    kept = np.array([column != group for column in range(len(names))])
+    kept[[_position(name, names) for name in options.ignore]] = False
+    notes: list[str] = []
+    kept &= ~_row_counters(X, kept, names, notes)
     for name in options.categorical:
         table[names[_position(name, names)]] = words(_position(name, names))
-    features = table.loc[:, [column not in unused for column in range(len(names))]]
     groups = _words([""] * len(X)) if group is None else words(group)
-    return PlainTable(features, _classes(labels, options.labels), groups, [])
+    return PlainTable(table.loc[:, kept], _classes(labels, options.labels), groups, notes)
 
 
 def _from_grid(grid: Grid, options: TableOptions, notes: list[str]) -> PlainTable:
@@ -97,10 +99,7 @@ def _from_grid(grid: Grid, options: TableOptions, notes: list[str]) -> PlainTabl
     kept = (is_number | is_text).any(axis=0)
     kept[[label, label if group is None else group]] = False
     kept[[_position(name, names) for name in options.ignore]] = False
-    # In a file sorted by class, a row's number tells its label.
-    if (counters := kept & (np.diff(values, axis=0) == 1).all(axis=0)).any():
-        notes.append(f"Left out, as they count the rows: {', '.join(compress(names, counters))}.")
-        kept &= ~counters
+    kept &= ~_row_counters(values, kept, names, notes)
 
     categorical = np.zeros(len(names), dtype=bool)
     categorical[[_position(name, names) for name in options.categorical]] = True
@@ -124,6 +123,18 @@ def _from_grid(grid: Grid, options: TableOptions, notes: list[str]) -> PlainTabl
         _words([""] * len(values) if group is None else written(group)),
         notes,
     )
+
+
+def _row_counters(
+    values: np.ndarray, among: np.ndarray, names: list[str], notes: list[str]
+) -> np.ndarray:
+    """Columns that count up or down, with a few skips. Sorted by class, they tell the label."""
+    steps = np.diff(values, axis=0)
+    steps *= np.sign(steps[:1])
+    counters = among & (steps >= 1).all(axis=0) & (2 * (steps == 1).sum(axis=0) > len(steps))
+    if counters.any():
+        notes.append(f"Left out, as they count the rows: {', '.join(compress(names, counters))}.")
+    return counters
 
 
 def _has_header(grid: Grid, cells: Cells, last: int, options: TableOptions) -> bool:
@@ -157,8 +168,8 @@ def _names(headers: list[str]) -> list[str]:
 
 def _role(named: str | None, usual: Sequence[str], names: list[str]) -> int | None:
     """The column that the user named, or else the first of the `usual` names that is there."""
-    if named:
-        return _position(named, names)
+    if named is not None:
+        return _position(named, names) if named else None
     folded = [name.casefold() for name in names]
     return next((folded.index(name) for name in usual if name in folded), None)
 
@@ -174,12 +185,8 @@ def _position(name: str, names: list[str], otherwise: int | None = None) -> int:
 
 
 def _words(cells: list[str]) -> pd.Series:
-    """With 2.0 written as 2, and the usual marks of a gap as missing."""
-    plain = {
-        cell: None if _MISSING.fullmatch(cell) else m[1] if (m := _WHOLE.fullmatch(cell)) else cell
-        for cell in set(cells)
-    }
-    return pd.Series([plain[cell] for cell in cells], dtype="str")
+    words = as_categories(pd.Series(cells))
+    return words.mask(words.str.fullmatch(_MISSING))
 
 
 def _classes(cells: list[str], own: Mapping[str, str]) -> pd.Series:

@@ -7,7 +7,6 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.ensemble import ExtraTreesClassifier
-from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
@@ -20,6 +19,7 @@ from dgadiag.data.splits import folds_of, joined_groups
 from dgadiag.models.calibration import Calibration
 from dgadiag.models.ensemble.familiar import Familiar
 from dgadiag.models.ensemble.rules import FAULTS, invented_rows, votes
+from dgadiag.randomness import generator_of
 
 
 class EnsembleClassifier(ClassifierMixin, BaseEstimator):
@@ -71,7 +71,7 @@ class EnsembleClassifier(ClassifierMixin, BaseEstimator):
         names = [name.lower() for name in getattr(self, "feature_names_in_", ())]
         self.gases_ = list(map(names.index, KEY_GASES)) if set(KEY_GASES) <= set(names) else []
         self.is_fault_ = np.array(FAULTS)[:, None] == self.classes_.astype(str)  # (fault, class)
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator_of(self.random_state)
         self.forests_ = [self._forest(X, y, rng) for _ in range(self.forests)]
         self.familiar_ = Familiar().fit(X, names)
 

@@ -6,7 +6,6 @@ from typing import Any, ClassVar, Self, get_args
 import numpy as np
 from scipy.special import softmax
 from sklearn.base import BaseEstimator, ClassifierMixin
-from sklearn.utils import check_random_state
 from sklearn.utils._param_validation import Interval, StrOptions
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
@@ -15,6 +14,7 @@ from dgadiag.data.scaling import SCALINGS, Scaling
 from dgadiag.models.lstm.attention import draw_tournament, no_attention
 from dgadiag.models.lstm.network import Weights, initial_weights, logits
 from dgadiag.models.lstm.sequence import Layout, Sequencer
+from dgadiag.randomness import generator_of
 
 ROWS_AT_ONCE = 1024  # Keeps a prediction's activations in the processor's cache.
 
@@ -86,7 +86,7 @@ class LSTMClassifier(ClassifierMixin, BaseEstimator):
         self.sequencer_ = Sequencer().fit(X, names, self.layout, self.scaling)
         self.steps_ = [names[column] for column in self.sequencer_.order]
         sequence, one_hot = self.sequencer_.transform(X), np.eye(len(self.classes_))[:, y]
-        rng = np.random.default_rng(check_random_state(self.random_state).randint(2**31))
+        rng = generator_of(self.random_state)
         trained = [self._train(sequence, one_hot, child) for child in rng.spawn(self.networks)]
         self.weights_ = [list(weights) for weights, _ in trained]
         self.attention_ = np.array([attention for _, attention in trained])
