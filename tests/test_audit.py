@@ -17,7 +17,7 @@ Trafo;Fecha;Hidrógeno;Metano;Etano;Etileno;Acetileno;Falla;Nota
 CLEAN = """id,date,h2,ch4,c2h6,c2h4,c2h2,fault,Nota
 007,2024-01-25,12.5,2.0,3.0,4.0,0.0,D2,'=1+1
 008,2024-02-01,12.5,2.0,3.0,4.0,0.0,T1,
-009,,5000.0,,3.0,4.0,5.0,other,
+009,,>5000,,3.0,4.0,5.0,other,
 """
 
 
@@ -60,7 +60,7 @@ def test_an_unreadable_gas_is_exit_code_3_and_costs_only_its_cell(tmp_path, dgad
     done = dgadiag("data", "check", "lab.csv", "--out", "clean.csv", "--against", "lab.csv", code=3)
     assert "row 5, column 'Hidrógeno'" in done.stdout and "\x1b" not in done.stdout
     assert "3 of 3 samples also occur" in done.stdout
-    assert (tmp_path / "clean.csv").read_text() == CLEAN.replace("5000.0", "")
+    assert (tmp_path / "clean.csv").read_text() == CLEAN.replace(">5000", "")
 
 
 def test_the_input_is_never_overwritten(tmp_path, dgadiag):

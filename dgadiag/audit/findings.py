@@ -8,6 +8,7 @@ import pandas as pd
 
 from dgadiag.audit import checks
 from dgadiag.classical import METHODS
+from dgadiag.data.identity import transformer_numbers
 from dgadiag.data.leaks import disguised_labels, shared_rows
 from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL, SOURCE, in_class_order
 from dgadiag.data.reading import Reading
@@ -15,7 +16,6 @@ from dgadiag.text import counted
 
 SHOWN = 10
 SHOWN_CELLS = 20
-PURE_GAS = 1e6  # ppm
 
 
 @dataclass(frozen=True)
@@ -36,16 +36,16 @@ def audit(reading: Reading, other: Reading | None = None) -> list[Section]:
 
 def _overview(reading: Reading) -> Section:
     table = reading.table
-    key, gases = table[list(KEY_GASES)], table.filter(GASES)
+    key = table[list(KEY_GASES)]
     lines = []
     if ID in table:
-        lines.append(f"{counted(table[ID].nunique(), 'transformer')}.")
+        numbers = transformer_numbers(table)
+        lines.append(f"{counted(len(np.unique(numbers[numbers >= 0])), 'transformer')}.")
     if DATE in table and table[DATE].notna().any():
         lines.append(f"Dated {table[DATE].min():%Y-%m-%d} to {table[DATE].max():%Y-%m-%d}.")
     for what, rows in {
         "A key gas is missing": key.isna().any(axis="columns"),
         "No key gas is detected": (key == 0).all(axis="columns"),
-        "A gas is above 1,000,000 ppm, so check its unit,": (gases > PURE_GAS).any(axis="columns"),
     }.items():
         if rows.any():
             lines.append(f"{what} in {counted(rows.sum(), 'sample')}: {_places(reading, rows)}.")

@@ -7,6 +7,7 @@ import typer
 
 from dgadiag.cli.console import say, show
 from dgadiag.cli.reading import Column, Dash, Decimal, Label, Sheet, read_options
+from dgadiag.errors import InputError
 from dgadiag.text import counted
 
 
@@ -36,6 +37,8 @@ def calibrate(
     loaded = load_model(model)
     out = out or model.with_name(f"{model.stem}-calibrated.dgadiag")
     refuse_overwrite(out, [model, file])
+    if out.suffix.lower() != ".dgadiag":
+        raise InputError(f"--out is the new model. End the name {str(out)!r} in .dgadiag.")
     reading = read_file(file, read_options(column, sheet, label, dash, decimal), need_dates=False)
     new, notes = adapted(loaded, reading)
     write_model(out, new.about, packed(new.pipeline))

@@ -1,6 +1,7 @@
 """The commands that run a config: all its stages, or one."""
 
 from collections.abc import Callable
+from glob import escape, glob
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -26,12 +27,18 @@ def _option(name: str, text: str, metavar: str | None = None, **more: Any) -> An
     return typer.Option(name, help=text, metavar=metavar, show_default=False, **more)
 
 
+def _config_names(incomplete: str) -> list[str]:
+    return [*bundled.configs(), *glob(f"{escape(incomplete)}*.y*ml")]  # noqa: PTH207
+
+
 def experiment_command(stage: str | None) -> Callable[..., None]:
     def command(
         config: Annotated[
             str,
             typer.Argument(
-                metavar="CONFIG", help=f"A YAML file, or one of: {', '.join(bundled.configs())}."
+                metavar="CONFIG",
+                help=f"A YAML file, or one of: {', '.join(bundled.configs())}.",
+                autocompletion=_config_names,
             ),
         ],
         data: Annotated[
@@ -81,7 +88,8 @@ def init(
     name: Annotated[
         str,
         typer.Argument(
-            help="A built-in config to copy, or the new file's name (then a copy of paper)."
+            help="A built-in config to copy, or the new file's name (then a copy of paper).",
+            autocompletion=_config_names,
         ),
     ] = "paper",
 ) -> None:

@@ -35,10 +35,11 @@ def ranking(diagnosis: Diagnosis) -> pd.DataFrame:
     rows["samples"] = by_group["status"].transform("size")
     rows["worst"] = by_group["status"].transform("max")
     latest = rows["day"].where(rows["status"] > 0).groupby(rows["group"]).transform("max")
+    rows["outdated"] = by_group["day"].transform("max") > latest
     # An undated sample may be the latest, so it is never passed over.
     current = rows[~(rows["day"] < latest)]
     ranked = current.sort_values(["status", "named", "excess"], ascending=False, kind="stable")
-    return ranked.drop_duplicates("group")[["named", "samples", "status", "worst", "excess"]]
+    return ranked.drop_duplicates("group").drop(columns=["group", "day"])
 
 
 def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
@@ -51,6 +52,7 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
         name = (name + ", " + place.astype("str")).fillna(name)
     agreement = rows["methods_agreeing"].astype("str") + " of "
     reason = rows["reason"] + "; no verdict: " + rows["problem"]
+    reason = reason.fillna(rows["reason"]).fillna(rows["problem"])
     answers = diagnosis.answers.loc[ranked.index]
     columns = {
         "unit": name,
@@ -61,7 +63,9 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
         "agree": agreement + rows["methods_answering"].astype("str"),
         "could be": rows["could_be"],
         "model": model_summary(answers) if "model_fault" in answers else None,
-        "reason": reason.fillna(rows["reason"]).fillna(rows["problem"]),
+        "reason": reason.mask(
+            ranked["outdated"], "a newer sample has no status. Before it: " + reason
+        ),
     }
     return pd.DataFrame({name: cells for name, cells in columns.items() if cells is not None})
 
@@ -84,7 +88,7 @@ def _history_note(diagnosis: Diagnosis) -> str | None:
     """What the file's ids and dates allowed, where that is less than the user may expect."""
     if DATE not in diagnosis.table:
         return "The samples have no dates, so the status rests on gas levels alone."
-    cure = "If a column names the transformers, give it as --column id=HEADER."
+    cure = "If another column names the transformers, give it as --column id=HEADER."
     if ID in diagnosis.table:
         units = diagnosis.units
         if unnamed := int(np.sum(units == NO_UNIT)):

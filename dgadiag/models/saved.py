@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
+from dgadiag.data.names import GASES
 from dgadiag.errors import InputError
 from dgadiag.files import replacing
 from dgadiag.models.calibration import Calibration
@@ -130,6 +131,9 @@ class Model:
             return samples
         if gaps := [name for name in self.columns if samples[name].isna().any()]:
             raise InputError(f"Some rows lack {', '.join(gaps)}. Drop them, or fill them in.")
+        gases = [name for name in self.columns if name in GASES]
+        if negative := [gas for gas in gases if (samples[gas] < 0).any()]:
+            raise InputError(f"Some rows have negative {', '.join(negative)}. Correct them.")
         return samples
 
 
@@ -170,8 +174,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Collection[str] = ()) -
         raise InputError(f"Cannot open the model {path}: {error.strerror}.") from None
     except Exception as error:  # Damage shows in many ways.
         raise InputError(
-            f"{path} is damaged or is not a dgadiag model ({error}). `dgadiag report` on its "
-            "results folder writes it again."
+            f"{path} is damaged or is not a dgadiag model ({error}). If it is a damaged one, "
+            "`dgadiag report` on its results folder writes it again."
         ) from error
 
 

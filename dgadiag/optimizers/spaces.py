@@ -132,6 +132,11 @@ class Parameters:
 
     axes: Mapping[str, Range | Choice]
 
+    def __post_init__(self) -> None:
+        for name, axis in self.axes.items():
+            if not isinstance(axis, Range | Choice):
+                raise InputError(f"Give {name!r} as a Range or a Choice of dgadiag.optimizers.")
+
     @property
     def dimensions(self) -> int:
         return len(self.axes)

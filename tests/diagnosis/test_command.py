@@ -82,3 +82,11 @@ def test_a_saved_model_adds_its_column(dgadiag, tmp_path):
     write_model(tmp_path / "model.dgadiag", about, packed(pipeline))
     done = dgadiag("diagnose", "-", "--model", "model.dgadiag", "--out", "-", input=FLEET)
     assert list(pd.read_csv(io.StringIO(done.stdout))["model_fault"]) == ["N", "T2"]
+
+
+@pytest.mark.parametrize("value", ["1.200", "1,200"])
+def test_an_option_that_reads_two_ways_is_refused(value):
+    values = dict.fromkeys(KEY_GASES, "1") | {"h2": value}
+    with pytest.raises(InputError, match=f"^--h2 '{value}' could be 1.2 or 1200"):
+        read_sample(values, ReadOptions())
+    assert read_sample(values, ReadOptions(decimal=value[1])).table["h2"][0] == 1.2

@@ -85,3 +85,34 @@ def test_a_name_merged_across_samples_belongs_to_each(tmp_path):
         for column in 1, 2, 3:
             sheet.write_column(1, column, [column, 2, 1, 1, 0])
     assert read_samples(tmp_path / "lab.xlsx")["id"].tolist() == ["T1"] * 3
+
+
+def test_a_mistyped_year_hides_no_fault(diagnosed):
+    found = diagnosed(f"id,date,{GASES}", f"A,2024-06-10,{SICK}", f"A,2204-03-10,{WELL}")
+    assert ranking(found)["status"].tolist() == [3]
+    assert "'2204-03-10' is in the future" in found.table["note"][1]
+
+
+def test_a_year_is_no_age(diagnosed):
+    found = diagnosed(f"age,{GASES}", "2021,10,3,2,55,0", ",10,3,2,55,0", "40,10,3,2,55,0")
+    assert statuses(found) == [2, 2, 1] and "more than 150 years" in found.table["note"][0]
+
+
+def test_a_footer_in_unknown_words_does_not_turn_limits_into_samples(diagnosed):
+    footer = (f"{name},,{SICK}" for name in ("IEEE limit", "Alarm level", "Average", "Our own"))
+    found = diagnosed(f"id,date,{GASES}", f"A,2024-06-10,{WELL}", *footer)
+    assert found.table["id"].tolist() == ["A", "Our own"]
+
+
+def test_the_ranking_tells_of_a_newer_sample_without_a_status(diagnosed):
+    rows = f"A,2024-01-10,{WELL}", "A,2024-06-10,1200*,2,1,1,0", f"B,2024-06-10,{WELL}"
+    found = diagnosed(f"id,date,{GASES}", *rows)
+    told = overview(found, ranking(found))["reason"].str.contains("newer sample")
+    assert told.to_dict() == {0: True, 2: False}
+
+
+def test_other_columns_are_written_as_typed(diagnosed):
+    rows = f"4500123,+441234567890,1.5,{WELL}", f",+441234567891,2.5,{WELL}"
+    table = diagnosed(f"Order,Phone,Water,{GASES}", *rows).table[["Order", "Phone", "Water"]]
+    written = table.to_csv(index=False, header=False).splitlines()
+    assert written == ["4500123,+441234567890,1.5", ",+441234567891,2.5"]

@@ -99,6 +99,7 @@ def test_calibrate_writes_a_new_model_and_never_its_input(dgadiag, model, adapt,
     expected, _ = adapt(model, OWN)
     before = (tmp_path / "m.dgadiag").read_bytes()
     dgadiag("calibrate", "m.dgadiag", "own.csv", "--out", "new/../m.dgadiag", code=2)
+    dgadiag("calibrate", "m.dgadiag", "own.csv", "--out", "june.xlsx", code=2)
     assert "100 cases" in dgadiag("calibrate", "m.dgadiag", "own.csv").stdout
     assert (tmp_path / "m.dgadiag").read_bytes() == before
     done = dgadiag("diagnose", "own.csv", "--model", "m-calibrated.dgadiag", "--out", "-")
@@ -106,6 +107,11 @@ def test_calibrate_writes_a_new_model_and_never_its_input(dgadiag, model, adapt,
     asked = found.notna().all(axis=1).to_numpy()
     assert asked.sum() > 50
     assert found[asked].to_numpy() == pytest.approx(expected.predict_proba(OWN)[asked], abs=1e-4)
+
+
+def test_negative_gases_are_refused(model):
+    with pytest.raises(InputError, match="negative h2"):
+        model.predict(OWN.assign(h2=-1))
 
 
 def test_a_description_that_does_not_fit_its_model_is_damage(model, tmp_path):

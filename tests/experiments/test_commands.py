@@ -167,3 +167,10 @@ def test_a_config_without_a_stage_leaves_that_stages_model_and_settings(dgadiag,
 def test_dry_run_reports_a_unit_that_would_fail(dgadiag, samples):
     too_many = "--set", "train.tune.knn.n_neighbors=[900, 999]"
     assert "n_neighbors" in dgadiag("train", "small.yaml", *too_many, "--dry-run", code=2).stderr
+
+
+def test_the_shell_completes_built_in_and_own_configs(dgadiag, tmp_path):
+    (tmp_path / "query.yaml").touch()
+    asked = {"_DGADIAG_COMPLETE": "complete_bash", "COMP_WORDS": "dgadiag run qu"}
+    done = dgadiag(env=os.environ | asked | {"COMP_CWORD": "2"})
+    assert done.stdout.split() == ["quick", "query.yaml"]

@@ -153,3 +153,8 @@ def test_named_parameters_cover_their_ranges_evenly():
 def test_bad_bounds_are_refused(bounds):
     with pytest.raises(InputError, match="low, high"):
         minimize(sphere, bounds)
+
+
+def test_a_named_axis_must_be_a_range_or_a_choice():
+    with pytest.raises(InputError, match="'depth' as a Range or a Choice"):
+        minimize(lambda tried: tried["depth"], {"depth": (1, 9)})

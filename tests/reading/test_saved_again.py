@@ -33,7 +33,7 @@ DATE_FORMATS = ["%Y-%m-%d", "%d/%m/%Y", "%m/%d/%Y", "%d.%m.%y", "%d %b %Y", "%m/
 ppm = st.one_of(st.none(), st.just(0.0), st.integers(11, 99_999_999).map(lambda n: n / 1000))
 sample = st.tuples(
     st.sampled_from(["007", "T 1", 'TX,"2"', "12", "a;b"]),
-    st.dates(date(1990, 1, 1), date(2040, 1, 1)).map(lambda d: datetime(d.year, d.month, d.day)),
+    st.dates(date(1990, 1, 1), date(2025, 1, 1)).map(lambda d: datetime(d.year, d.month, d.day)),
     *[ppm] * 5,
     st.sampled_from(list(LABELS)),
 )

@@ -21,6 +21,7 @@ from dgadiag.errors import InputError
 
 DETECTION_FLOOR = 0.01  # ppm; public sets store an undetected gas as 0.01, 0.001 or 0.0001
 MOST_PPM = 1_000_000  # more is a slip, or a code for a missing value
+MOST_YEARS = 150  # more is a year of manufacture
 _NO_DATE = r"[-–—?]*|#?n/?a|nat|nan|null|none"
 _NO_NAME = r"[-–—?]*|#?n/a|nan|null|none|unknown|desconocido|inconnu|unbekannt|未知"
 
@@ -66,13 +67,11 @@ class Column:
             row = numbers.doubtful[0]
             low, high = sorted((numbers.with_point[row], numbers.with_comma[0]))
             raise InputError(
-                f"{self._cell(row)} could be {low:g} or {high:g}, and nothing in the file decides. "
+                f"{self._cell(row)} could be {low:g} or {high:g}, and no other value decides. "
                 f"Give the decimal mark: --decimal . or {cure('decimal', ',')}."
             )
-        values = self._not_negative(to_ppm(numbers.values(mark), powers))
+        values = self._within(to_ppm(numbers.values(mark), powers), MOST_PPM, "ppm")
         self.report(numbers.kinds == TEXT, "is not a number")
-        self.report(impossible := values > MOST_PPM, f"is more than {MOST_PPM:,} ppm")
-        values[impossible] = np.nan
         if (above := numbers.kinds == ABOVE).any():
             self.flags.append(self._remarks(above, "is read as its lower bound"))
         undetected = (numbers.kinds == UNDETECTED) | (values <= DETECTION_FLOOR)
@@ -89,7 +88,7 @@ class Column:
             doubt = np.isin(np.arange(len(self.body)), numbers.doubtful)
             self.report(doubt, f"reads two ways without {cure('decimal', 'MARK')}")
         values = np.where(unreadable, np.nan, numbers.values(mark))
-        return self._not_negative(values) if self.name == AGE else values
+        return self._within(values, MOST_YEARS, "years") if self.name == AGE else values
 
     def dates(self, order: str | None, needed: bool, note: Callable[[str], None]) -> np.ndarray:
         dates = read_dates(self.cells)
@@ -112,6 +111,10 @@ class Column:
         unreadable = np.isnat(values) & ~doubt
         unreadable[unreadable] = ~matches(self.cells.filter(unreadable), _NO_DATE)
         self.report(unreadable, f"is not a {given + ' ' if given else ''}{DATE}")
+        # A mistyped year would make this the latest sample for ever. Two days cover time zones.
+        future = values > np.datetime64("today") + 2
+        self.report(future, "is in the future")
+        values[future] = np.datetime64("NaT")
         if self._half_converted(dates):
             note(
                 f"In {quoted(self.header)}, only dates up to the 12th are stored as dates. The "
@@ -132,10 +135,11 @@ class Column:
         value = quoted(text or self.cells[int(row)].as_py())
         return f"{self.body.cell_name(row, self.header)}: {value}"
 
-    def _not_negative(self, values: np.ndarray) -> np.ndarray:
-        negative = values < 0
+    def _within(self, values: np.ndarray, most: int, unit: str) -> np.ndarray:
+        negative, excessive = values < 0, values > most
         self.report(negative, "is negative")
-        values[negative] = np.nan
+        self.report(excessive, f"is more than {most:,} {unit}")
+        values[negative | excessive] = np.nan
         return values
 
     def _date_order(self, dates: Dates) -> str | None:

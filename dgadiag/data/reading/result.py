@@ -28,9 +28,14 @@ class Reading:
     unread: dict[str, pd.Series] = field(default_factory=dict)  # text in numeric non-gas columns
 
     def whole_table(self) -> pd.DataFrame:
-        """The table to write out: in columns that are no gas, a cell like `<5` keeps its text."""
-        table = self.table.copy(deep=False)
-        for name, cells in self.unread.items():
+        """The table to write out, with lower bounds, whole numbers and cells like `<5` intact."""
+        table, texts = self.table.copy(deep=False), dict(self.unread)
+        for name in table.columns.intersection(list(self.unread)):
+            if table[name].dtype == float and _is_whole(table[name].dropna()):
+                table[name] = table[name].astype("Int64")
+        for gas, rows in self.flags.groupby("column")["row"]:
+            texts[gas] = ">" + table.loc[rows, gas].dropna().map("{:.10g}".format).astype("str")
+        for name, cells in texts.items():
             if len(cells):
                 table[name] = table[name].astype(object)
                 table.loc[cells.index, name] = cells
@@ -51,6 +56,10 @@ class Reading:
             if len(messages) > SHOWN:
                 lines.append(f"and {len(messages) - SHOWN:,} more")
             raise InputError("\n  ".join(lines))
+
+
+def _is_whole(values: pd.Series) -> bool:
+    return bool(((values % 1 == 0) & (values.abs() < 2**53)).all())
 
 
 def remarks(

@@ -25,6 +25,7 @@ _STATISTIC = (
     r"|standard deviation|promedio|m[eé]dia|m[ií]nimo|m[aá]ximo|moyenne|mittelwert|durchschnitt"
     r"|среднее|平均值?|最[大小]值?|((detection|reporting|alarm|ieee|iec) )?limits?|lod|loq|mdl"
     r"|threshold|typical( values?)?|l[ií]mites?|grenzwert|норма|注意值|method|m[eé]todo"
+    r"|(alarm|alert|warning|caution|action) (level|value)s?|(\d+ ?(th|%)? )?percentile"
 )
 _LIMIT = r"(.*\PL)?(limits?|l[ií]mites?|thresholds?|grenzwerte?)(\PL.*)?"
 _EDGE = 20  # rows at either end of a table, where a standard's limits stand
@@ -161,7 +162,10 @@ def _summaries(body: Grid, roles: dict[str, int]) -> np.ndarray:
     summary = np.zeros(len(body), bool)
     summary[rows] = True
     # "Average" among the samples is a grade, and then it is one at the edges too.
-    inside = np.logical_or.accumulate(~summary) & np.logical_or.accumulate(~summary[::-1])[::-1]
+    sure = ~summary
+    if DATE in roles and (dated := sure & filled(body.columns[roles[DATE]])).any():
+        sure = dated  # An undated row of the footer may be a summary in words that we lack.
+    inside = np.logical_or.accumulate(sure) & np.logical_or.accumulate(sure[::-1])[::-1]
     words, codes = distinct(lead.take(rows))
     grades = np.isin(codes, codes[inside[rows]]) & ~matches(words, f"({_TOTAL}):?")[codes]
     summary[rows[grades]] = False

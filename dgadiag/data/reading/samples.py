@@ -23,7 +23,7 @@ from dgadiag.data.reading.rows import misaligned, sample_rows
 from dgadiag.data.reading.units import row_powers, stated_unit
 from dgadiag.errors import InputError
 
-_CODE = r"0\d+|\d{16,}"  # digits that would not survive as a number
+_CODE = r"0\d+|\d{16,}|\+\d{8,}"  # digits that would not survive as a number
 
 
 def read_content(name: str, content: bytes, options: ReadOptions, need_dates: bool) -> Reading:
@@ -138,7 +138,7 @@ def _is_measurement(column: Column, numbers: Numbers) -> bool:
     used = np.count_nonzero((numbers.kinds != BLANK) & (numbers.kinds != DASH))
     if 2 * plain <= used:
         return False
-    digits = column.cells.filter(pc.ascii_is_decimal(column.cells))
+    digits = column.cells.filter(pc.ascii_is_decimal(pc.ascii_ltrim(column.cells, "+")))
     return not matches(digits.unique(), _CODE).any()
 
 
