@@ -48,7 +48,7 @@ def users_files(tmp_path):
     return tmp_path
 
 
-@pytest.mark.parametrize("page", filter(has_examples, PAGES), ids=lambda page: page.name)
+@pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
 def test_examples_run(page, users_files, request):
     blocks = BLOCK.findall(page.read_text())
     scripts = {"sh": SHELL, "python": ""}
