@@ -23,10 +23,10 @@ def validation_mse(
     preparation = clone(pipeline[:-1])
     X, y = preparation.fit_transform(table[~held_out]), labels[~held_out]
     X_held, y_held = preparation.transform(table[held_out]), labels[held_out]
-    classes = np.unique(labels).tolist()
+    classes, groups = np.unique(labels).tolist(), groups[~held_out]
 
     def objective(parameters: Mapping[str, Any]) -> float:
-        classifier = fitted(clone(pipeline[-1]).set_params(**parameters), X, y, groups[~held_out])
+        classifier = fitted(clone(pipeline[-1]).set_params(**parameters), X, y, groups)
         return mse(y_held, probabilities(classifier, X_held, classes), classes)
 
     return objective
