@@ -9,7 +9,7 @@ demo: .venv/installed
 	$(BIN)/dgadiag run quick
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadgroup
+	$(BIN)/pytest -q -n auto --maxprocesses 4 --dist worksteal
 
 lint: .venv/installed
 	$(BIN)/ruff check .

@@ -23,6 +23,14 @@ def timed(*arguments):
     return time.perf_counter() - start, output
 
 
+def cpu_seconds(*arguments):
+    """The processor time of a command with its workers, which other work disturbs little."""
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    timed(*arguments)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
 def median_seconds(repeats, *arguments):
     return statistics.median(timed(*arguments)[0] for _ in range(repeats))
 

@@ -15,7 +15,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from common import median_seconds, peak_megabytes, timed
+from common import cpu_seconds, median_seconds, peak_megabytes
 
 SAMPLE = ["--h2", "120", "--ch4", "30", "--c2h6", "5", "--c2h4", "40", "--c2h2", "9"]
 MEDIANS = {"h2": 40, "ch4": 20, "c2h6": 10, "c2h4": 15, "c2h2": 1}
@@ -35,14 +35,6 @@ def fleet(rows: int) -> pd.DataFrame:
             },
         }
     ).sample(frac=1, random_state=0)
-
-
-def cpu_seconds(*arguments) -> float:
-    """The CPU time of a command, which other work on the machine disturbs little."""
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    timed(*arguments)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
 
 
 def pandas_alone(source: Path, result: Path) -> float:

@@ -2,60 +2,108 @@
 
     python benchmarks/scale.py
 
-Experiments use the config `quick`, with one tuning optimiser. The rows are synthetic.
+Experiments use the config `quick` with one tuning optimiser, on one worker. Each command builds on
+the units of those before it. The rows are synthetic, and the times are processor time.
 """
 
 import os
 import tempfile
 import time
 from functools import partial
+from pathlib import Path
+
+from dgadiag.execution.worker import ONE_THREAD
+
+os.environ.update(ONE_THREAD)
 
 import numpy as np
-from common import synthetic_samples, timed
+import pandas as pd
+from common import cpu_seconds, synthetic_samples
 
 import dgadiag
+from dgadiag.data.names import KEY_GASES
 
 SIZES = 400, 4000
-QUICK = "quick --data rows.csv --out r --set train.optimizers=gsdto --set report=false"
-COMMANDS = [
-    *(f"{stage} {QUICK}" for stage in ("select", "train", "compare-classical", "sensitivity")),
-    "status r",
-    "report r",
-    "data check rows.csv",
-    "diagnose rows.csv --out verdicts.html --out verdicts.xlsx",
-    "calibrate r/model.dgadiag other.csv --out adapted.dgadiag",
-]
+FEATURES = ["gases", "derived", "rules", "c2h2 / (h2 + ch4)"]
+QUICK = "quick --data rows.csv --jobs 1 --set train.optimizers=gsdto --set report=false"
+FOREST = f"{QUICK} --set train.models=rf --set train.controls=false"
+RIVALS = "--set train.models=xgboost,lightgbm,tpe+knn,cmaes+svm"
+ARMS = """
+data: {source: rows.csv}
+runs: 5
+report: false
+features: [gases, derived, c2h2 / (h2 + ch4)]
+select: {optimizers: [gsdto], iterations: 20}
+train: {models: [rf, knn]}
+arms: {full: {}, all: {train.features: all}, smote: {resampling: smote}}
+"""
+COMMANDS = {
+    **{
+        stage: f"{stage} {QUICK} --out r"
+        for stage in ("select", "train", "compare-classical", "sensitivity")
+    },
+    "status": "status r",
+    "report": "report r",
+    **{
+        f"{stage}, rf": f"{stage} {FOREST} --out {stage}"
+        for stage in ("transfer", "learning", "importance")
+    },
+    "train, gru and cnn": f"train {FOREST} --set train.models=none+gru,none+cnn --out networks",
+    "train, four rivals": f"train {FOREST} {RIVALS} --out rivals",
+    "run, three arms": "run arms.yaml --jobs 1 --out arms",
+    "train best": "train best --data rows.csv --jobs 1 --set runs=5 --set report=false --out best",
+    "export": "export r/model.dgadiag --out network.keras",
+    "calibrate": "calibrate best/model.dgadiag other.csv --out adapted.dgadiag",
+    "data check": "data check rows.csv",
+    "diagnose, to HTML and XLSX": "diagnose rows.csv --out verdicts.html --out verdicts.xlsx",
+    "diagnose, two files and a model": "diagnose rows.csv other.csv --model adapted.dgadiag "
+    "--summary list.csv",
+    "diagnose, one gas in each row": "diagnose long.csv --out verdicts.csv",
+}
+
+
+def fleet(rows, seed):
+    """Two samples of each transformer, from two sources."""
+    numbers = np.arange(rows)
+    return synthetic_samples(rows, seed).assign(
+        id=[f"TX-{seed}-{number // 2}" for number in numbers],
+        date=pd.Timestamp("2020-01-01") + pd.to_timedelta(numbers % 2 * 200, "D"),
+        source=np.where(numbers < rows // 2, "north", "south"),
+    )
 
 
 def timings(rows):
-    samples = synthetic_samples(rows, seed=2)
+    samples = fleet(rows, seed=2)
     samples.to_csv("rows.csv", index=False)
-    synthetic_samples(rows, seed=3).to_csv("other.csv", index=False)
-    found = {command.split(" -")[0]: timed(*command.split())[0] for command in COMMANDS}
-    X, y = samples.drop(columns="fault"), samples["fault"]
+    fleet(rows, seed=3).to_csv("other.csv", index=False)
+    samples.melt(["id", "date"], list(KEY_GASES), "gas", "result").to_csv("long.csv", index=False)
+    Path("arms.yaml").write_text(ARMS)
+    for name, command in COMMANDS.items():
+        yield name, cpu_seconds(*command.split())
+
+    X, y = dgadiag.feature_table(samples, FEATURES), samples["fault"]
+    model = dgadiag.load_model("adapted.dgadiag")
     calls = {
         "read_samples": partial(dgadiag.read_samples, "rows.csv"),
+        "feature_table": partial(dgadiag.feature_table, samples, FEATURES),
         "minimize, in rows / 10 dimensions": partial(
             dgadiag.minimize, np.linalg.norm, [(-1, 2)] * (rows // 10)
         ),
         "MetaheuristicSelector.fit": partial(dgadiag.MetaheuristicSelector().fit, X, y),
         "LSTMClassifier.fit": partial(dgadiag.LSTMClassifier().fit, X, y),
-        "load_model and predict": lambda: dgadiag.load_model("r/model.dgadiag").predict(X),
+        "load_model": partial(dgadiag.load_model, "adapted.dgadiag"),
+        "predict_sets": partial(model.predict_sets, samples),
     }
     for name, call in calls.items():
         call()  # Imports and compiles.
-        start = time.perf_counter()
+        start = time.process_time()
         call()
-        found[name] = time.perf_counter() - start
-    return found
+        yield name, time.process_time() - start
 
 
 if __name__ == "__main__":
-    columns = []
     for size in SIZES:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            columns.append(timings(size))
-    print(f"{'Seconds, by rows':40}", *(f"{size:8}" for size in SIZES))
-    for name in columns[0]:
-        print(f"{name:40}", *(f"{column[name]:8.3f}" for column in columns))
+            for name, seconds in timings(size):
+                print(f"{size:5} rows: {name:35} {seconds:8.3f} s", flush=True)

@@ -59,33 +59,28 @@ def write_text(path: Path, text: str) -> None:
         scratch.write_text(text, encoding="utf-8")
 
 
-def csv_safe(table: pd.DataFrame) -> pd.DataFrame:
-    """`table` with an apostrophe before any text that a spreadsheet would run as a formula."""
-    safe = table.copy(deep=False)
-    for name in table.select_dtypes(["object", "string", "category"]):
-        safe[name] = _defused(table[name])
-    return safe.set_axis(_defused(table.columns.to_series()), axis="columns")
-
-
 def write_csv(path: Path, table: pd.DataFrame) -> None:
-    """Excel takes a CSV for UTF-8 only after a byte-order mark, so text beyond ASCII gets one."""
     with replacing(path) as scratch, scratch.open("wb") as stream:
-        if _holds(table, "[^\x00-\x7f]"):
-            stream.write(codecs.BOM_UTF8)
-        dump_csv(table, stream)
+        dump_csv(table, stream, for_excel=True)
 
 
-def dump_csv(table: pd.DataFrame, stream: BinaryIO) -> None:
+def dump_csv(table: pd.DataFrame, stream: BinaryIO, for_excel: bool = False) -> None:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    names = table.columns.to_series()
+    texts = {name: table[name] for name, dtype in table.dtypes.items() if dtype.kind == "O"}
+    parts = [part.astype("str") for part in (names, *texts.values())]
+    all_text = pd.concat(parts, ignore_index=True)
+    # Excel takes a CSV for UTF-8 only after a byte-order mark.
+    if for_excel and all_text.str.contains("[^\x00-\x7f]").any():
+        stream.write(codecs.BOM_UTF8)
+    if all_text.str.contains(FORMULA_START).any():
+        table = table.copy(deep=False)
+        for name, cells in texts.items():
+            table[name] = _defused(cells)
+        table.columns = _defused(names)
     # The writer quotes only its own line end, and a spreadsheet ends a row at a bare CR too.
-    quoting = csv.QUOTE_NONNUMERIC if _holds(table, "\r") else csv.QUOTE_MINIMAL
-    csv_safe(table).to_csv(stream, index=False, lineterminator="\n", quoting=quoting)
-
-
-def _holds(table: pd.DataFrame, pattern: str) -> bool:
-    """Whether a header or a text cell has a match of `pattern`."""
-    texts = table.select_dtypes(["object", "string", "category"])
-    columns = [table.columns.to_series(), *(cells for _, cells in texts.items())]
-    return any(cells.astype("str").str.contains(pattern).any() for cells in columns)
+    quoting = csv.QUOTE_NONNUMERIC if all_text.str.contains("\r").any() else csv.QUOTE_MINIMAL
+    table.to_csv(stream, index=False, lineterminator="\n", quoting=quoting)
 
 
 def _defused(cells: pd.Series) -> pd.Series:

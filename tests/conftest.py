@@ -1,6 +1,5 @@
-import multiprocessing
 import os
-import runpy
+import socket
 import subprocess
 import sys
 import tempfile
@@ -9,13 +8,40 @@ from pathlib import Path
 import pytest
 from hypothesis import settings
 
+from dgadiag.startup import collect_garbage_rarely
+
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("quick")
 
 # Tests run side by side, so each command gets one core unless it asks for more.
 os.environ.update(SLURM_CPUS_PER_TASK="1", OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1")
 
+os.environ["WARM_INTERPRETER"] = sys.executable
+
+WARM = Path(__file__).with_name("warm")
+WARM_PYTHON = WARM / "python"
 REAL_DATA = Path(os.environ.get("DGADIAG_DATA") or Path(__file__).parents[2] / "shared/data")
+
+
+def pytest_configure(config):
+    """All processes of a test run share one warm server, and what XLA compiles."""
+    collect_garbage_rarely()
+    if hasattr(config, "workerinput"):
+        return
+    folder = tempfile.TemporaryDirectory()
+    config.add_cleanup(folder.cleanup)
+    os.environ["TF_XLA_FLAGS"] = f"--tf_xla_persistent_cache_directory={folder.name}/xla"
+    os.environ["WARM_SOCKET"] = f"{folder.name}/socket"
+    with socket.create_server(os.environ["WARM_SOCKET"], family=socket.AF_UNIX) as listener:
+        command = [sys.executable, WARM / "server.py", str(listener.fileno())]
+        server = subprocess.Popen(command, stdin=subprocess.PIPE, pass_fds=[listener.fileno()])
+    config.add_cleanup(server.communicate)
+
+
+@pytest.fixture(scope="session")
+def warm_shell():
+    """Variables for a shell whose `python` and `dgadiag` start warm."""
+    return {"PATH": f"{WARM}{os.pathsep}{os.environ['PATH']}"}
 
 
 @pytest.fixture
@@ -62,41 +88,18 @@ def saved(tmp_path):
     return save
 
 
-def python_settings():
-    return {name: value for name, value in os.environ.items() if name.startswith("PYTHON")}
-
-
-USUAL_SETTINGS = python_settings()
-FORKS = multiprocessing.get_context("forkserver")
-FORKS.set_forkserver_preload(
-    ["pandas", "sklearn.ensemble", "matplotlib.figure", "pydantic", "typer"]
-)
-
-
-def run_forked(arguments, folder):
-    """Importing the libraries takes longer than most commands here do."""
-    with tempfile.TemporaryDirectory() as scratch:
-        outputs = Path(scratch, "stdout"), Path(scratch, "stderr")
-        job = {"JOB": (arguments, folder, dict(os.environ), outputs)}
-        script = str(Path(__file__).with_name("forked.py"))
-        process = FORKS.Process(target=runpy.run_path, args=(script, job))
-        process.start()
-        process.join()
-        texts = [path.read_text() for path in outputs]
-    return subprocess.CompletedProcess(arguments, process.exitcode, *texts)
-
-
 @pytest.fixture
 def dgadiag(tmp_path):
-    """Runs the command as a user would, in an empty folder, and checks its exit code."""
+    """Runs the command as a user would, in an empty folder, and checks its exit code.
 
-    def run(*arguments, code=0, **options):
-        arguments = [str(argument) for argument in arguments]
-        if options or python_settings() != USUAL_SETTINGS:
-            command = [sys.executable, "-m", "dgadiag", *arguments]
-            done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
-        else:
-            done = run_forked(arguments, tmp_path)
+    It starts warm, unless it is `cold` or has settings that only a new interpreter would take.
+    """
+
+    def run(*arguments, code=0, cold=False, **options):
+        settings = options.get("env", {}).items() - os.environ.items()
+        cold |= "preexec_fn" in options or any(name.startswith("PYTHON") for name, _ in settings)
+        command = [sys.executable if cold else WARM_PYTHON, "-m", "dgadiag", *map(str, arguments)]
+        done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
         assert done.returncode == code, done.stderr
         assert "Traceback" not in done.stderr
         return done

@@ -26,14 +26,17 @@ dgadiag() {
     case "$1 ${2:-}" in
         "run quick" | "run paper")
             set -- "$@" --set runs=1 --set sensitivity=null --set train.models=rf --set report=no ;;
+        "run tuned.yaml" | "run ablation.yaml")
+            set -- "$@" --set report=false ;;
         "run my-paper.yaml")
             set -- "$@" --set runs=1 --set select.iterations=1 --set report=false ;;
         "train best")
-            set -- "$@" --set runs=1 --set parameters.ensemble.folds=2 --set report=false ;;
-        "run bfso" | "run cgwo-svm" | "run gga-dca")
+            set -- "$@" --set runs=1 --set report=false
+            set -- "$@" --set 'parameters.ensemble={folds: 2, forests: 1, networks: 1}' ;;
+        "run bfso" | "run cgwo-svm" | "run gga-dca" | "run mine.yaml")
             set -- "$@" --shard 1/10000 ;;
     esac
-    "$PYTHON" -m dgadiag "$@"
+    command dgadiag "$@"
 }
 """
 
@@ -56,7 +59,7 @@ def users_files(tmp_path):
 
 
 @pytest.mark.parametrize("page", [*filter(has_examples, PAGES)], ids=lambda page: page.name)
-def test_examples_run(page, users_files, request):
+def test_examples_run(page, users_files, warm_shell, request):
     blocks = BLOCK.findall(page.read_text())
     scripts = {"sh": SHELL, "python": ""}
     for kind, text in blocks:
@@ -65,11 +68,11 @@ def test_examples_run(page, users_files, request):
             (users_files / named[1]).write_text(text)
         elif kind in scripts:
             scripts[kind] += text.replace(".venv/bin/dgadiag", "dgadiag")
-            scripts[kind] = scripts[kind].replace(".venv/bin/python ", '"$PYTHON" "$ROOT"/')
+            scripts[kind] = scripts[kind].replace(".venv/bin/python ", 'python "$ROOT"/')
     if any(re.search("dgalab|run paper|train best|run bfso", text) for _, text in blocks):
         request.getfixturevalue("real_data")
-    environment = os.environ | {"PYTHON": sys.executable, "ROOT": str(ROOT)}
-    for command in ["bash", "-c", scripts["sh"]], [sys.executable, "-c", scripts["python"]]:
+    environment = os.environ | warm_shell | {"ROOT": str(ROOT)}
+    for command in ["bash", "-c", scripts["sh"]], ["python", "-c", scripts["python"]]:
         done = subprocess.run(command, cwd=users_files, env=environment, capture_output=True)
         assert done.returncode == 0, done.stderr.decode()
 

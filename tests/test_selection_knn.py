@@ -103,11 +103,11 @@ def test_every_search_agrees_with_scikit_learn_on_real_rows(real_data, monkeypat
     X = Scaler().fit_transform(feature_table(samples, list(DERIVED)))
     y, rng = samples["fault"].factorize(sort=True)[0], np.random.default_rng(0)
     folds = rng.integers(5, size=len(y))
+    by_blocks = NeighbourError(X, y, folds, 3)
+    monkeypatch.setattr(knn, "LEAST_ROWS", len(y) + 1)
     whole = NeighbourError(X, y, folds, 3)
     monkeypatch.setattr(knn_pairs, "BLOCK", 5000)
     piecewise = NeighbourError(X, y, folds, 3)
-    monkeypatch.setattr(knn, "LEAST_ROWS", 0)
-    by_blocks = NeighbourError(X, y, folds, 3)
     for mask in rng.random((25, X.shape[1])) < 0.5:
         expected = scikit_learn_error(X[:, mask], y, folds, 3)
         assert whole(mask) == piecewise(mask) == by_blocks(mask) == expected
@@ -115,7 +115,7 @@ def test_every_search_agrees_with_scikit_learn_on_real_rows(real_data, monkeypat
 
 def test_only_long_narrow_tables_are_searched_by_blocks(knn_blocks):
     assert choose_search(np.empty((2000, 34))) is knn_blocks.BlockSearch
-    assert choose_search(np.empty((589, 34))) is PairSearch
+    assert choose_search(np.empty((100, 34))) is PairSearch
     assert choose_search(np.empty((2000, 1000))) is PairSearch
 
 

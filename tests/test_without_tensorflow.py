@@ -6,6 +6,7 @@ import pytest
 from packaging.requirements import Requirement
 
 TRAIN = "train", "quick", "--out", "out", "--set", "train.features=all", "--set", "report=false"
+TRAIN += "--set", "runs=1"
 
 
 def with_module(tmp_path, name, code):

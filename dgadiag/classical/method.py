@@ -57,10 +57,12 @@ class Method(ABC):
     def codes(self, gases: Gases) -> np.ndarray:
         """Each sample's position in `zones`, or -1 where a refinement does not apply."""
 
+    def codes_in_blocks(self, gases: Gases) -> np.ndarray:
+        codes = np.empty(len(gases[GASES[0]]), np.int8)
+        for rows in blocks(len(codes)):
+            codes[rows] = self.codes({gas: ppm[rows] for gas, ppm in gases.items()})
+        return codes
+
     def classify(self, table: pd.DataFrame) -> pd.Categorical:
         """The zone of each row of a clean table."""
-        gases = gases_of(table)
-        codes = np.empty(len(table), np.int8)
-        for rows in blocks(len(table)):
-            codes[rows] = self.codes({gas: ppm[rows] for gas, ppm in gases.items()})
-        return pd.Categorical.from_codes(codes, self.zones)
+        return pd.Categorical.from_codes(self.codes_in_blocks(gases_of(table)), self.zones)

@@ -149,14 +149,9 @@ def _keep_complete_rows(
 ) -> pd.DataFrame:
     """The rows with a label, every needed value and some gas. `dropped` counts the others."""
     table = reading.table
-    if LABEL not in table:
-        raise InputError(
-            f"{reading.name} has no label column, and experiments need each sample's fault. "
-            "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
-        )
-    if lacking := [name for name in needed if name not in table.select_dtypes("number")]:
-        raise InputError(f"{reading.name} lacks numeric columns that features need: {lacking}.")
-    reading.require_readable([*needed, *GASES, LABEL])
+    cure = "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
+    reading.require_labelled(needed, "an experiment", cure)
+    reading.require_readable(GASES)
     keep = np.ones(len(table), dtype=bool)
     lacks = {f"no {name}": table[name].isna() for name in needed}
     lacks = {"no label": table[LABEL].isna(), **lacks}

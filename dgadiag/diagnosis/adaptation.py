@@ -68,14 +68,7 @@ def _scores(right: np.ndarray, truth: np.ndarray, cases: np.ndarray) -> Scores:
 
 def _usable_rows(model: Model, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
     rows, columns = reading.table, list(model.columns)
-    if LABEL not in rows:
-        raise InputError(
-            f"{reading.name} has no label column, and calibration needs each sample's fault. "
-            "Name it with --column fault=HEADER."
-        )
-    if lacking := [name for name in columns if name not in rows.select_dtypes("number")]:
-        raise InputError(f"The model needs {', '.join(lacking)}, which {reading.name} lacks.")
-    reading.require_readable([*columns, LABEL])
+    reading.require_labelled(columns, "calibration", "Name it with --column fault=HEADER.")
     if unknown := sorted(set(rows[LABEL].dropna()) - {*model.classes, "N"}):
         raise InputError(
             f"The model does not know the class {unknown[0]!r}; it has {', '.join(model.classes)}. "

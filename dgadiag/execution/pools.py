@@ -40,6 +40,8 @@ class LocalPool:
     They join a guard's process group, and so does whatever they start: all end when we do.
     """
 
+    processes = multiprocessing.get_context("spawn")  # A fork could inherit a lock that is held.
+
     def __init__(self, size: int) -> None:
         self.size = size
         self._latest: dict[ProcessPoolExecutor, Future] = {}
@@ -66,8 +68,8 @@ class LocalPool:
     def _start(self, function: Callable[..., Any], *arguments: Any) -> Future:
         if os.name == "posix" and not self._guard:
             self._guard = subprocess.Popen(GUARD, stdin=subprocess.PIPE, process_group=0)
-        spawn, group = multiprocessing.get_context("spawn"), self._guard.pid if self._guard else 0
-        executor = ProcessPoolExecutor(1, spawn, start_local_worker, (os.getpid(), group))
+        group = self._guard.pid if self._guard else 0
+        executor = ProcessPoolExecutor(1, self.processes, start_local_worker, (os.getpid(), group))
         # Ctrl-C reaches a worker that is still starting. It inherits "ignore", and we stop it.
         handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
         try:

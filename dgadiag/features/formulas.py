@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.data.names import KEY_GASES
+from dgadiag.data.names import GASES, KEY_GASES
 from dgadiag.errors import InputError, unknown
 
 NEARLY_ZERO = 0.01  # Stands for 0 in a divisor or a logarithm: the most that is "not detected".
@@ -176,17 +176,19 @@ def evaluate(formulas: Iterable[str], table: pd.DataFrame) -> np.ndarray:
         return table[name].to_numpy(float)
 
     @cache
-    def zones(method: str) -> pd.Categorical:
-        return METHODS[method].classify(pd.DataFrame({gas: column(gas) for gas in KEY_GASES}))
+    def codes(method: str) -> np.ndarray:
+        others = dict.fromkeys(GASES, np.full(len(table), np.nan))
+        return METHODS[method].codes_in_blocks(others | {gas: column(gas) for gas in KEY_GASES})
 
     def value(term: Term) -> Any:
         match term:
             case Column(name):
                 return column(name)
             case InZone(method, zone):
-                return (zones(method) == zone).astype(float)
+                is_wanted = [name == zone for name in METHODS[method].zones]
+                return np.array([*is_wanted, False], float)[codes(method)]  # The last is for -1.
             case Operation(function, operands):
-                return np.clip(function(*map(value, operands)), -LARGEST, LARGEST)
+                return np.asarray(function(*map(value, operands))).clip(-LARGEST, LARGEST)
         return term
 
     with np.errstate(over="ignore", invalid="ignore"):

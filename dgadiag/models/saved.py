@@ -103,16 +103,15 @@ class Model(ClassifierMixin, BaseEstimator):
     def predict(self, X: Any) -> np.ndarray:
         samples = self._checked(X)
         if self._laboratory_calibration:
-            answers = self.classes_[self.predict_proba(samples).argmax(axis=1)]
+            answers = self.classes_[self._probabilities(samples).argmax(axis=1)]
         else:
             answers = self.predictor.predict(samples)
         return np.where(self._lacks_gas(samples), NO_DIAGNOSIS, answers)
 
     def predict_proba(self, X: Any) -> np.ndarray:
         """One column for each of `classes`."""
-        samples, adapted = self._checked(X), self._laboratory_calibration
-        own = self.own_probabilities(samples)
-        found = adapted.probabilities(own) if adapted else own
+        samples = self._checked(X)
+        found = self._probabilities(samples)
         return np.where(self._lacks_gas(samples)[:, None], 1 / len(self.classes), found)
 
     def predict_sets(self, X: Any) -> np.ndarray:
@@ -120,11 +119,6 @@ class Model(ClassifierMixin, BaseEstimator):
         if not self.calibration:
             raise InputError("The model has no calibration. `dgadiag calibrate` gives it one.")
         return self.calibration.sets(self.predict_proba(X))
-
-    def own_probabilities(self, samples: pd.DataFrame) -> np.ndarray:
-        """Before any laboratory's calibration."""
-        order = one_hot(np.array(self.predictor.classes), self.classes)
-        return self.predictor.probabilities(self._checked(samples)) @ order
 
     def unusual(self, samples: pd.DataFrame) -> np.ndarray | None:
         """Which samples are unlike the training rows; None if the model keeps no such record."""
@@ -148,6 +142,11 @@ class Model(ClassifierMixin, BaseEstimator):
     @property
     def _laboratory_calibration(self) -> Calibration | None:
         return Calibration(**self.about["calibration"]) if "calibration" in self.about else None
+
+    def _probabilities(self, samples: pd.DataFrame) -> np.ndarray:
+        order = one_hot(np.array(self.predictor.classes), self.classes)
+        own, adapted = self.predictor.probabilities(samples) @ order, self._laboratory_calibration
+        return adapted.probabilities(own) if adapted else own
 
     def _lacks_gas(self, samples: pd.DataFrame) -> np.ndarray:
         if self._fills_gaps or not set(KEY_GASES) <= set(samples):

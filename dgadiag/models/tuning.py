@@ -31,7 +31,9 @@ def validation_mse(
     """The MSE on the `held_out` rows after fitting to the others, given classifier parameters."""
     pipeline, classes = clone(pipeline), np.unique(labels).tolist()
     X, y = prepare_rows(pipeline, table[~held_out], labels[~held_out], resample)
-    X_held, y_held = pipeline[:-1].transform(table[held_out]), labels[held_out]
+    X_held, y_held = table[held_out], labels[held_out]
+    for _, step in pipeline.steps[:-1]:
+        X_held = step.transform(X_held)
 
     def objective(parameters: Candidate) -> float:
         classifier = clone(pipeline[-1]).set_params(**parameters)

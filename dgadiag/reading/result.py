@@ -7,7 +7,7 @@ from typing import TypeVar
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.data.names import KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import place_name
 
@@ -122,6 +122,18 @@ class Reading:
         """The file and sheet of a row, or "" if the reading has only one."""
         known = self.origins.iloc[row].dropna()
         return part_name(known.get(FILE, ""), known.get(SHEET))
+
+    def require_labelled(self, numeric: Sequence[str], job: str, cure: str) -> None:
+        """Refuse the file unless `job` can learn from it. `cure` says how to name the label."""
+        if LABEL not in self.table:
+            raise InputError(
+                f"{self.name} has no label column, and {job} needs each sample's fault. {cure}"
+            )
+        if lacking := [name for name in numeric if name not in self.table.select_dtypes("number")]:
+            raise InputError(
+                f"{self.name} lacks numbers for {', '.join(lacking)}, which {job} needs."
+            )
+        self.require_readable([*numeric, LABEL])
 
     def require_readable(self, columns: Iterable[str]) -> None:
         """Refuse the file if a cell of one of `columns` could not be read."""

@@ -8,7 +8,8 @@ import numpy as np
 from dgadiag.selection.knn_pairs import PairSearch
 
 LONGEST = 2**25  # The length of the longest row on the grid.
-LEAST_ROWS, MOST_COLUMNS = 1000, 64  # Shorter or wider tables gain little from skipping blocks.
+# On fewer rows Numba takes longer to load than it saves. On more columns no block can be skipped.
+LEAST_ROWS, MOST_COLUMNS = 250, 64
 
 
 class NeighbourError:
@@ -35,8 +36,7 @@ class NeighbourError:
 def choose_search(X: np.ndarray) -> Callable[..., Callable[[np.ndarray], np.ndarray]]:
     """The faster of two searches that give the same answers."""
     if len(X) >= LEAST_ROWS and X.shape[1] <= MOST_COLUMNS:
-        # Numba is slow to load, and is not installed on every platform.
-        with suppress(ImportError):
+        with suppress(ImportError):  # Numba is not installed on every platform.
             from dgadiag.selection.knn_blocks import BlockSearch
 
             return BlockSearch

@@ -32,7 +32,7 @@ def unruly(lab):
 
 
 def test_what_a_plugin_prints_goes_to_stderr(unruly, dgadiag):
-    done = dgadiag(*unruly("Noisy"))
+    done = dgadiag(*unruly("Noisy"), cold=True)
     assert "noise" not in done.stdout and "unruly:Noisy" in done.stdout
     assert done.stderr.count("noise from Python") == 3  # Two imports and one fit.
     assert "noise from C" in done.stderr

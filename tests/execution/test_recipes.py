@@ -3,7 +3,6 @@
 import os
 import re
 import subprocess
-import sys
 from pathlib import Path
 
 import pandas as pd
@@ -35,12 +34,11 @@ def test_a_users_optimiser_and_classifier_work_in_every_stage(dgadiag, tmp_path)
     assert "the code of my_lab:" in dgadiag("run", "mine.yaml", code=2).stderr
 
 
-def test_the_shell_script_and_the_slurm_array(lab, dgadiag, usual_tables):
+def test_the_shell_script_and_the_slurm_array(lab, dgadiag, usual_tables, warm_shell):
     write_examples("lab-machines.md", lab.folder)
-    path = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 
     def bash(script, **variables):
-        environment = os.environ | {"PATH": path} | variables
+        environment = os.environ | warm_shell | variables
         subprocess.run(["bash", script, "lab.yaml"], cwd=lab.folder, env=environment, check=True)
 
     bash("two-seeds.sh")

@@ -5,6 +5,7 @@ import os
 import random
 import resource
 import signal
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
@@ -31,8 +32,8 @@ def test_three_shards_in_reverse_order(lab, dgadiag, usual_tables):
 
 
 def test_four_shards_at_once_with_one_started_twice(lab, dgadiag, usual_tables):
-    shards = [lab.start("--shard", f"{k}/4", "--jobs", 1) for k in (1, 2, 3, 4, 1)]
-    assert [shard.wait() for shard in shards] == [0] * 5
+    with ThreadPoolExecutor(5) as threads:
+        list(threads.map(lambda k: dgadiag(*RUN, "--shard", f"{k}/4"), (1, 2, 3, 4, 1)))
     assert lab.tables() == usual_tables
 
     unit = next(lab.folder.glob("out/units/train/*rf*.json"))

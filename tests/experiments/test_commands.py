@@ -25,7 +25,7 @@ IMPORTS_SHOWN = {"PYTHONPROFILEIMPORTTIME": "1"}
 
 def test_run_writes_the_contracts_files_and_tensorflow_stays_silent(dgadiag, samples, tmp_path):
     lstm = "--set", "train.models=[lstm, rf]", "--set", "parameters.lstm={hidden: 8, networks: 1}"
-    done = dgadiag("run", tmp_path / "small.yaml", *lstm, "--quiet", "--jobs", 1)
+    done = dgadiag("run", tmp_path / "small.yaml", *lstm, "--quiet", "--jobs", 1, cold=True)
     assert done.stderr == ""
     assert all(word in done.stdout for word in ("Leaderboard", "GSDTO-LSTM", "Duval triangle 1"))
     for path, columns in CONTRACT.items():

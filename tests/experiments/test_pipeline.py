@@ -31,7 +31,6 @@ def saved_model(result):
     return load_model("m.dgadiag")
 
 
-@pytest.mark.xdist_group("lstm")
 @pytest.mark.parametrize("name", [name for name in MODELS if name != "ensemble"])
 def test_a_model_reads_the_selected_features_and_no_others(name, samples):
     """Only the ratio is selected of c2h2 and c2h4, and c2h6 not at all."""

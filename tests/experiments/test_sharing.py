@@ -2,6 +2,7 @@
 
 import errno
 import json
+import os
 import shutil
 import subprocess
 import sys
@@ -58,9 +59,10 @@ def test_of_two_configs_started_together_the_second_is_refused(
     assert status_of(load_results(OUT))["complete"]
 
 
-def test_two_seeds_as_two_processes(samples):
-    command = sys.executable, "-m", "dgadiag", "select", "small.yaml", "--out", "out", "--set"
-    both = [subprocess.Popen([*command, f"seed={seed}"]) for seed in (0, 1)]
+def test_two_seeds_as_two_processes(samples, warm_shell):
+    command = "dgadiag", "select", "small.yaml", "--out", "out", "--set"
+    environment = os.environ | warm_shell
+    both = [subprocess.Popen([*command, f"seed={seed}"], env=environment) for seed in (0, 1)]
     codes = [process.wait() for process in both]
     assert sorted(codes) == [0, 2]
     assert seeds() == {codes.index(0)}

@@ -43,7 +43,6 @@ def with_other_test_rows(plan, label, keep):
     return next(task for task in tasks if (task.key.label, task.key.run) == (label, 1))
 
 
-@pytest.mark.xdist_group("lstm")
 @pytest.mark.parametrize(
     ("changes", "label"), [((), "gsdto+knn"), ((), "rf"), (TINY_LSTM, "gsdto+lstm")]
 )

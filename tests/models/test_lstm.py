@@ -15,8 +15,6 @@ from dgadiag.models.lstm.network import Weights, initial_weights, logits
 from dgadiag.models.lstm.sequence import lay_out
 
 STEPS, SLOTS, HIDDEN, CLASSES, ROWS = 5, 1, 8, 6, 230
-# Tests that share compiled graphs stay in one process.
-pytestmark = pytest.mark.xdist_group("lstm")
 
 
 @pytest.fixture(scope="module")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from dgadiag.report.figures.canvas import Picture
 from dgadiag.report.scope import Scope
@@ -89,7 +90,7 @@ def _tabular(columns: list[Column], rows: slice) -> str:
             f"\\begin{{tabular}}{{@{{}}{''.join(map(_alignment, columns))}@{{}}}}\n\\toprule",
             line(map(_heading, columns)),
             r"\midrule",
-            *map(line, zip(*(_cells(column)[rows] for column in columns), strict=True)),
+            *map(line, zip(*(_cells(column, rows) for column in columns), strict=True)),
             "\\bottomrule\n\\end{tabular}",
         ]
     )
@@ -121,11 +122,12 @@ def _heading_lines(column: Column) -> list[str]:
     return min(halves, key=lambda lines: max(map(_points, lines)))
 
 
-def _cells(column: Column) -> list[str]:
+def _cells(column: Column, rows: slice) -> list[str]:
+    shown = zip(column.cells[rows], column.is_best[rows], column.marks[rows], strict=True)
     if column.kind == "text":
-        return [escaped(cell + mark) for cell, mark in zip(column.cells, column.marks, strict=True)]
-    digits, cells = max(len(cell.partition(" ± ")[2]) for cell in column.cells), []
-    for cell, is_best, mark in zip(column.cells, column.is_best, column.marks, strict=True):
+        return [escaped(cell + mark) for cell, _, mark in shown]
+    digits, cells = max(len(cell.partition(" ± ")[2]) for cell in column.cells[rows]), []
+    for cell, is_best, mark in shown:
         mean, _, spread = cell.partition(" ± ")
         text = re.sub("^-", "$-$", escaped(mean))
         if spread:
@@ -146,6 +148,7 @@ def _cells_width(column: Column) -> float:
     return min(WIDEST_TEXT, max(map(_points, longest)) + 0.6 * TYPE * column.has_marks)
 
 
+@cache
 def _points(text: str) -> float:
     """About its width in Times."""
     ems = (

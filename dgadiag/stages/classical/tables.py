@@ -19,6 +19,7 @@ from dgadiag.stages.classical.records import ZONED
 from dgadiag.stages.coverage import known_scores, untrained
 from dgadiag.stages.train.records import TESTED
 
+Scored = tuple[str, str, pd.DataFrame]  # A data set, a method, and its score on each row.
 Z = NormalDist().inv_cdf(0.975)
 LEADING = ["dataset", "method", "n", "correct", "accuracy", "balanced_accuracy", "coverage"]
 TRAILING = ["accuracy_low", "accuracy_high", "family_accuracy", "fitted_on", "in_sample"]
@@ -32,7 +33,13 @@ FOOTNOTES = {
 
 
 def frames(results: Results) -> dict[str, pd.DataFrame]:
-    return {table.__name__: table(results) for table in (runs, accuracy, families, known)}
+    scored = list(_row_scores(results))
+    return {
+        "runs": runs(results),
+        "accuracy": accuracy(results, scored),
+        "families": families(scored),
+        "known": known(results),
+    }
 
 
 def runs(results: Results) -> pd.DataFrame:
@@ -93,9 +100,9 @@ def known(results: Results) -> pd.DataFrame:
     return pd.concat(tables) if tables else pd.DataFrame()
 
 
-def accuracy(results: Results) -> pd.DataFrame:
+def accuracy(results: Results, scored: list[Scored]) -> pd.DataFrame:
     lines = []
-    for dataset, method, rows in _row_scores(results):
+    for dataset, method, rows in scored:
         about = results.datasets[dataset]
         by_class = rows.groupby("truth")["correct"].mean()
         share = rows["correct"].mean()
@@ -114,12 +121,12 @@ def accuracy(results: Results) -> pd.DataFrame:
     return table[LEADING + classes + TRAILING].astype(dict.fromkeys(classes, float))
 
 
-def families(results: Results) -> pd.DataFrame:
+def families(scored: list[Scored]) -> pd.DataFrame:
     """Accuracy when only the family counts: N, PD, discharge or thermal."""
     return pd.DataFrame(
         {"dataset": dataset, "method": method, "family": name}
         | {"n": len(right), "accuracy": right.mean()}
-        for dataset, method, rows in _row_scores(results)
+        for dataset, method, rows in scored
         for name, right in rows.groupby("true_family")["family"]
     )
 
@@ -153,7 +160,7 @@ def wilson(share: float, n: float) -> tuple[float, float]:
     return max(0.0, (centre - half) / scale), min(1.0, (centre + half) / scale)
 
 
-def _row_scores(results: Results) -> Iterator[tuple[str, str, pd.DataFrame]]:
+def _row_scores(results: Results) -> Iterator[Scored]:
     """Each method's mean score on each row. One that missed some of the rows is left out."""
     for dataset in results.datasets:
         tested = {row for unit in results.of(ZONED, dataset) for row in unit.record.rows}

@@ -16,5 +16,5 @@ class TestedSubset(Subset):
     scores: dict[str, float] = {}
 
 
-SELECTED = Kind("select", TestedSubset)
+SELECTED = Kind("select", TestedSubset, revision=2)
 FINAL_SUBSET = Kind("final_select", Subset, serves="final_train")  # For the saved model.

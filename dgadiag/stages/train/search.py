@@ -14,6 +14,7 @@ from dgadiag.data.splits import inner_folds, parts_of
 from dgadiag.datasets.runs import Run
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import derived_seed
+from dgadiag.models.preparation import Features
 from dgadiag.models.tuning import Candidate, choose_members, validation_mse
 from dgadiag.optimizers import Result, minimize
 from dgadiag.stages import methods
@@ -74,7 +75,10 @@ def _errors(
     section, train, single = Train.of(recipe.config), run.train, clone(pipeline)
     single[-1].set_params(**dict.fromkeys(recipe.copies, 1))
     has_own_seeds = recipe.committee > 1 and "random_state" in single[-1].get_params()
-    rows, resample = (train.table, train.labels, train.groups), recipe.resampler(run)
+    table = train.table
+    if isinstance(single[0], Features):  # These learn nothing, so all splits can share them.
+        table, single = single[0].fit_transform(table), single[1:]
+    rows, resample = (table, train.labels, train.groups), recipe.resampler(run)
 
     @cache
     def on_parts(split: int) -> list[Callable[[Candidate], float]]:

@@ -1,0 +1,93 @@
+"""Imports the libraries once, and forks a process for each client.py, until its stdin closes.
+
+Importing takes longer than most commands of the tests do. The commands' workers are forked too.
+"""
+
+import atexit
+import gc
+import json
+import multiprocessing
+import os
+import runpy
+import select
+import signal
+import socket
+import sys
+import traceback
+from contextlib import suppress
+from importlib import import_module
+
+from dgadiag.execution import pools
+from dgadiag.stages import STAGES
+
+PRELOADED = [
+    *("typer", "sklearn.ensemble", "sklearn.neural_network", "matplotlib.backends.backend_pdf"),
+    *("dgadiag.experiments.folder", "dgadiag.experiments.arms.analysis", "dgadiag.audit"),
+    *("dgadiag.report.publication", "dgadiag.diagnosis.outputs", "dgadiag.models.ensemble"),
+    *("dgadiag.selection.knn_blocks", "dgadiag.models.lstm.training"),
+    *(f"dgadiag.stages.{stage}.report" for stage in STAGES),
+]
+
+
+class ForkingPool(pools.LocalPool):
+    processes = multiprocessing.get_context("fork")
+
+    def __init__(self, size):
+        super().__init__(size)
+        # The guard waits for this pipe to close, so no worker may keep it open.
+        os.register_at_fork(after_in_child=lambda: self._guard.stdin.close())
+
+
+def interpret(arguments):
+    """As `python` does with `-m MODULE`, `-c CODE` or a script."""
+    sys.path[0] = os.path.realpath(".")
+    if arguments[0] == "-c":
+        exec(arguments[1], {"__name__": "__main__"})
+    elif arguments[0] == "-m":
+        sys.argv = arguments[1:]
+        runpy.run_module(arguments[1], run_name="__main__", alter_sys=True)
+    else:
+        sys.argv = arguments
+        runpy.run_path(arguments[0], run_name="__main__")
+
+
+def exit_code(client):
+    for number, stream in enumerate(socket.recv_fds(client, 1, 3)[1]):
+        os.dup2(stream, number)
+        os.close(stream)
+    arguments, folder, environment = json.load(client.makefile())
+    os.chdir(folder)
+    os.environ.clear()
+    os.environ.update(environment)
+    try:
+        interpret(arguments)
+    except SystemExit as end:
+        return end.code or 0
+    except BaseException:
+        traceback.print_exc()
+        return 1
+    return 0
+
+
+def serve(listener):
+    while select.select([listener, sys.stdin], [], [])[0] == [listener]:
+        with listener.accept()[0] as client:
+            if not os.fork():
+                signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+                code = exit_code(client)
+                atexit._run_exitfuncs()
+                sys.stdout.flush()
+                client.send(str(code).encode())
+                os._exit(0)
+
+
+if __name__ == "__main__":
+    gc.disable()
+    for name in PRELOADED:
+        with suppress(ImportError):  # Numba and TensorFlow are not installed everywhere.
+            import_module(name)
+    gc.freeze()
+    gc.enable()
+    pools.LocalPool = ForkingPool
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)  # No child is waited for.
+    serve(socket.socket(fileno=int(sys.argv[1])))
