@@ -1,12 +1,13 @@
 """Times every command and public function at the usual size and at ten times that.
 
-    python benchmarks/scale.py
+    python benchmarks/scale.py [ROWS...]
 
 Experiments use the config `quick` with one tuning optimiser, on one worker. Each command builds on
 the units of those before it. The rows are synthetic, and the times are processor time.
 """
 
 import os
+import sys
 import tempfile
 import time
 from functools import partial
@@ -27,7 +28,7 @@ SIZES = 400, 4000
 FEATURES = ["gases", "derived", "rules", "c2h2 / (h2 + ch4)"]
 QUICK = "quick --data rows.csv --jobs 1 --set train.optimizers=gsdto --set report=false"
 FOREST = f"{QUICK} --set train.models=rf --set train.controls=false"
-RIVALS = "--set train.models=xgboost,lightgbm,tpe+knn,cmaes+svm"
+RIVALS = "--set train.models=xgboost,lightgbm,tpe+rf,cmaes+svm"
 ARMS = """
 data: {source: rows.csv}
 runs: 5
@@ -102,7 +103,7 @@ def timings(rows):
 
 
 if __name__ == "__main__":
-    for size in SIZES:
+    for size in map(int, sys.argv[1:] or SIZES):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
             for name, seconds in timings(size):
