@@ -20,7 +20,9 @@ lint: .venv/installed
 # mealpy asks for an old NumPy that it does not need.
 bench: .venv/installed
 	$(PIP) install --no-deps mealpy==3.0.3 opfunu
-	for name in $(BENCHMARKS); do echo "== $$name"; $(BIN)/python benchmarks/$$name.py || exit; done
+	for name in $(BENCHMARKS); do \
+		echo "== $$name"; $(BIN)/python benchmarks/$$name.py || failed="$$failed $$name"; \
+	done; test -z "$$failed" || { echo "Failed, or missed a limit:$$failed"; exit 1; }
 
 check-install:
 	PYTHON=$(PYTHON) .ci/check-install
