@@ -52,7 +52,7 @@ def _changed(config: Config, arm: str) -> Config:
             f"The arm {arm} changes {differing[0]}, which all arms have in common. "
             "Set it outside `arms`, or make two experiments."
         )
-    return changed
+    return changed.as_arm_of(config)
 
 
 def _merged(old: Any, new: Any) -> Any:

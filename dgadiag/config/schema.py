@@ -82,6 +82,10 @@ class Section(BaseModel):
         stages = cls.stage_names()
         return {key: value for key, value in given.items() if value != {} or key in stages}
 
+    def as_arm_of(self, whole: "Config") -> Self:
+        self._skipped = whole.stages
+        return self
+
     @classmethod
     def stage_names(cls) -> list[str]:
         return []
@@ -166,7 +170,7 @@ class StageSection(Section):
     @classmethod
     def of(cls, config: "Config") -> Self:
         """As the config gives it, or else with its defaults."""
-        return getattr(config, cls.key) or cls()
+        return getattr(config, cls.key) or config._skipped.get(cls.key) or cls()
 
     def run_count(self, config: "Config") -> int:
         return config.runs
@@ -206,6 +210,7 @@ class Config(Section):
     report: bool = True
     publish: Publish = Publish()
     arms: Annotated[dict[str, dict[str, JsonValue] | None], Field(max_length=100)] = {}
+    _skipped: dict[str, Any] = {}  # The sections that an arm switches off. Other stages read them.
 
     @field_validator("arms")
     @classmethod
@@ -220,6 +225,10 @@ class Config(Section):
         if not data.has_gases and "scaling" not in self.model_fields_set:
             own["scaling"] = "standard"  # Logarithms are a rule for gases.
         return self.model_copy(update=own)
+
+    def as_arm_of(self, whole: "Config") -> Self:
+        self._skipped = whole.stages
+        return self
 
     @classmethod
     def stage_names(cls) -> list[str]:

@@ -56,6 +56,7 @@ class RowsAbout(TypedDict):
     swaps: NotRequired[list[str]]  # Those of the notes that say where gases look swapped.
     credits: list[str]
     catalogue: list[str]
+    tested_catalogue: NotRequired[list[str]]  # Those with test rows. Format 1 does not say.
 
 
 class DataAbout(RowsAbout):

@@ -36,9 +36,14 @@ class Dataset:
     has_gases: bool
     positive: str | None  # The class whose precision and recall count. None: all alike.
 
-    def with_features(self, features: list[str]) -> "Dataset":
-        about = self.about | {"features": features, "notes": list(self.about["notes"])}
-        return replace(self, features=features, about=about)
+    def with_features(self, features: list[str], columns: list[str]) -> "Dataset":
+        """With only the `columns` that they need, so that no arm changes the hash of another."""
+        table, about = self.table, self.about.copy()
+        about["features"], about["notes"] = features, list(about["notes"])
+        if len(columns) < table.shape[1]:
+            table = table[columns]
+            about["hash"] = _hash(table, self.labels, self.groups, self.sources, self.fixed_test)
+        return replace(self, table=table, features=features, about=about)
 
 
 class Collected(NamedTuple):
@@ -90,6 +95,7 @@ def assemble(
         "notes": notes,
         "credits": list(dict.fromkeys(entry.credit(name) for name, entry in entries.items())),
         "catalogue": list(entries),
+        "tested_catalogue": [name for name in data.test or data.source if name in entries],
     }
     return Dataset(
         dataset_name(data),

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.copies import copy_groups
+from dgadiag.data.copies import copy_groups, near_copies
 from dgadiag.data.leaks import gas_keys, shared_rows
 from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.data.splits import joined_groups
@@ -39,7 +40,8 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     readings = [read_file(name, data.read_options(), need_dates=False) for name in names]
     choices = [_feature_names(each, readings[0]) for each in wanted]
     features = list(dict.fromkeys(name for each in choices for name in each))
-    sources = source_columns(features, readings[0].table.columns)
+    read_by = partial(source_columns, columns=readings[0].table.columns)
+    sources = read_by(features)
     needed = list(dict.fromkeys([*KEY_GASES, *sources]))
     dropped: list[Dropped] = []
     files = short_names(names)
@@ -56,7 +58,7 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
     identities = (r.identity.loc[part.index] for r, part in zip(readings, parts, strict=True))
     transformers = possible_transformers(pd.concat(identities, ignore_index=True))
-    groups = copy_groups(rows, *transformers)
+    groups = _joined_to_training(rows, copy_groups(rows, *transformers), fixed_test)
     table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
     labels = rows[LABEL].to_numpy(str)
     notes = [note for r in readings if r.name not in CATALOGUE for note in r.notes]
@@ -76,7 +78,11 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     refuse_disguised_labels(rows.loc[~fixed_test, sources], labels[~fixed_test])
     if merged := _merged_classes(data, dataset.classes):
         dataset.about["merged"] = merged
-    return [dataset.with_features(each) for each in choices]
+    gases = table.columns.intersection(GASES)
+    return [
+        dataset.with_features(each, list(dict.fromkeys([*gases, *read_by(each)])))
+        for each in choices
+    ]
 
 
 def _places(reading: Reading, file: str, kept: pd.DataFrame) -> pd.DataFrame:
@@ -92,6 +98,15 @@ def _merged_classes(data: Data, classes: list[str]) -> dict[str, list[str]]:
         if old in CLASSES and old not in classes and new in classes:
             merged.setdefault(new, []).append(old)
     return merged
+
+
+def _joined_to_training(rows: pd.DataFrame, groups: np.ndarray, is_test: np.ndarray) -> np.ndarray:
+    """Groups grow only so far by near-copies. Every test row that is one joins a training group."""
+    if not is_test.any():
+        return groups
+    near = groups[is_test][near_copies(rows[is_test], rows[~is_test])]
+    missed = np.setdiff1d(near, groups[~is_test])
+    return np.where(np.isin(groups, missed), groups[~is_test][0], groups)
 
 
 def _near_training_rows(

@@ -62,7 +62,7 @@ def load_table(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     training = ~dataset.fixed_test
     table, known = dataset.table[training], dataset.labels[training]
     refuse_disguised_labels(table[label_suspects(table, known)], known)
-    return [dataset.with_features(each) for each in choices]
+    return [dataset.with_features(each, each) for each in choices]
 
 
 def _read(name: str, data: Data) -> PlainTable:

@@ -26,8 +26,13 @@ class OfModels(StageSection):
         for name in self.models:
             if name not in known:
                 raise unknown(f"model of train under {self.key}.models:", name, known)
-        wanted = set(self.models or every)
-        return [recipe for recipe in every.values() if {recipe.model, recipe.label} & wanted]
+        wanted = {
+            label: recipe
+            for name in self.models
+            for label, recipe in every.items()
+            if name in (recipe.model, label)
+        }
+        return list((wanted or every).values())
 
 
 def refit(

@@ -173,3 +173,21 @@ def test_folders_on_other_splits_are_refused(run, change):
     with pytest.raises(InputError, match="splits differ"):
         join_into(None, [Path("a"), Path("b")])
     assert not Path("a-vs-b").exists()
+
+
+def test_an_arm_that_skips_a_stage_still_follows_its_section(invocation):
+    skipping = "skip: {select: null, train: null, importance: {}}"
+    tasks = invocation(None, arms(FULL, "same: {select: null}", skipping)).tasks
+    assert {task.key.stage for task in tasks if "[full]" not in task.key.dataset} == {"importance"}
+    assert {task.key.method for task in tasks if task.key.stage == "importance"} == {
+        "gsdto+knn",
+        "rf",
+    }
+
+
+@pytest.mark.parametrize("kind", ["gases", "table"])
+def test_an_arm_that_reads_one_more_column_leaves_the_others_units(plan, samples, kind):
+    changes = f"data.kind={kind}", "classical=null", "features=[h2, ch4]"
+    alone = plan(*changes, table=samples.assign(load=samples["h2"] % 7)).datasets[0]
+    full, loaded = plan(*changes, arms(FULL, "load: {features: [h2, load]}")).datasets
+    assert alone.about["hash"] == full.about["hash"] != loaded.about["hash"]

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from dgadiag import InputError
+from dgadiag.data.copies import near_copies
 from dgadiag.datasets.runs import outer_runs
 
 
@@ -147,6 +148,34 @@ def test_near_copies_of_training_rows_are_left_out_of_the_test_set(plan, samples
     copies.to_csv("test.csv", index=False)
     with pytest.raises(InputError, match="Every test row"):
         plan("data.test=test.csv")
+
+
+def test_a_rounded_history_is_left_out_of_the_test_set_however_long(plan, samples):
+    training = samples[:200].assign(id=[f"TX-{row // 40}" for row in range(200)])
+    rounded = training[:40].drop(columns="id").round()
+    copies = rounded[near_copies(rounded, training)]
+    assert len(copies) > 20
+    pd.concat([samples[200:], copies]).to_csv("test.csv", index=False)
+    made = plan("data.test=test.csv", table=training)
+    assert {run.is_test.sum() for run in runs_of(made)} == {100}
+
+
+@pytest.mark.parametrize(("test", "in_sample"), [("samples.csv", False), ("null", True)])
+def test_a_rule_is_in_sample_only_on_the_rows_that_it_was_fitted_on(
+    run, real_data, test, in_sample
+):
+    data = f"data={{source: dgalab-386, test: {test}}}"
+    run("classical", data, "runs=5", "classical.methods=npr")
+    accuracy = pd.read_csv("out/classical/accuracy.csv", index_col="method")
+    assert accuracy.loc["npr", "in_sample"] == in_sample
+
+
+@pytest.mark.parametrize(
+    ("kinds", "scaling"), [(["gases"], "log"), (["table"], "standard"), (["gases", "table"], None)]
+)
+def test_the_recorded_config_has_the_scaling_in_force(plan, kinds, scaling):
+    data = ", ".join(f"{{source: samples.csv, kind: {kind}, name: {kind}}}" for kind in kinds)
+    assert plan(f"data=[{data}]").resolved_config().get("scaling") == scaling
 
 
 def test_swapped_gases_are_in_the_notes_and_the_findings(run, samples):

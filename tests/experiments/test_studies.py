@@ -150,3 +150,8 @@ def test_no_choice_or_fit_depends_on_a_test_row(plan, compute, sourced, monkeypa
     other_results, other_models = spoilt(is_test)
     assert len(models) >= 3 and models == other_models and results != other_results
     assert models != spoilt(~is_test)[1]
+
+
+def test_a_stage_takes_its_models_in_its_own_order(plan):
+    tasks = plan("importance={models: [rf, knn]}").stages["importance"]
+    assert list(dict.fromkeys(task.key.method for task in tasks)) == ["rf", "gsdto+knn"]

@@ -28,7 +28,7 @@ SCORES = ["accuracy", "balanced_accuracy"]
 FOOTNOTES = {
     "*": "In-sample: developed on DGALab's rows, so this score flatters it.",
     "†": "Developed on DGALab's rows: in-sample if these data hold any of them.",
-    "‡": "Tells only PD, discharge and thermal apart, so only its family score is fair.",
+    "‡": "Does not tell all six faults apart, so only its family score is fair.",
 }
 
 
@@ -209,7 +209,8 @@ def provenance(method: str, about: DataAbout) -> tuple[str, bool]:
     fitted_on = METHODS[method].fitted_on if method in METHODS else None
     if fitted_on is None:
         return "", False
-    return fitted_on, any(name.startswith(fitted_on) for name in about["catalogue"])
+    tested = about.get("tested_catalogue", about["catalogue"])
+    return fitted_on, any(name.startswith(fitted_on) for name in tested)
 
 
 def _heading(name: str) -> str:
