@@ -128,7 +128,8 @@ def _word_findings(
 ) -> pd.Series:
     """Such as "Partial discharge; gas rising"."""
     courses = [gassing.pace >= FAST, extreme, gassing.made.points >= NEW_GAS, stirring(gassing)]
-    course = np.select([*courses, faulty & ~gassing.settled, faulty], range(1, len(_COURSES)), 0)
+    unknown = faulty & ~gassing.settled.all(axis=0)
+    course = np.select([*courses, unknown, faulty], range(1, len(_COURSES)), 0)
     wordings = [WORDS[each][0] + how for each in Kind for how in _COURSES]
     return _chosen(wordings, kind * len(_COURSES) + course)
 

@@ -105,6 +105,7 @@ def _priority(sample: Record, diagnosis: Diagnosis, position: int) -> Paragraph:
         points.append(f"The priority is kept from {diagnosis.reading.place(row)}.")
     if diagnosis.urgency.extreme[row]:
         points.append("An extreme level or rise calls for action at once.")
+    settled = gassing.settled[:, row]
     rises = zip(KEY_GASES, gassing.added[:, row], gassing.clear[:, row], strict=True)
     if risen := [f"{gas.upper()} by {figure(ppm)}" for gas, ppm, clear in rises if clear]:
         period = f" in {counted(max(round(gassing.days[row]), 1), 'day')}"
@@ -113,12 +114,14 @@ def _priority(sample: Record, diagnosis: Diagnosis, position: int) -> Paragraph:
             f"Gas rose above its baseline{period}: {', '.join(risen)} ppm. "
             f"Beyond measurement error, that is {gassing.made.points[row]:,.1f} points."
         )
-    elif gassing.settled[row]:
+    elif settled.all():
         points.append("No key gas has risen beyond measurement error.")
-    if not gassing.settled[row] and sample["verdict"] != "N":
-        points.append(
-            f"The oil holds {gassing.held.points[row]:,.1f} points, which may all be new."
-        )
+    if not settled.all() and sample["verdict"] != "N":
+        held = f"{gassing.undated.points[row]:,.1f} points"
+        if settled.any():
+            unknown = ", ".join(np.array(KEY_GASES)[~settled]).upper()
+            held += f" of gas whose trend is not known ({unknown})"
+        points.append(f"The oil holds {held}, which may all be new.")
     return f"Priority: {sample['priority']}", points
 
 

@@ -12,6 +12,7 @@ from dgadiag.diagnosis.advice import iso_dates
 from dgadiag.diagnosis.history import MONTH, YEAR
 from dgadiag.diagnosis.opinion import model_summary
 from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES, UNRATED
+from dgadiag.diagnosis.problems import lower_bounds
 from dgadiag.diagnosis.trends import robust_rate
 from dgadiag.diagnosis.verdicts import Diagnosis
 from dgadiag.reading.identity import NO_TRANSFORMER, qualifiers
@@ -157,5 +158,8 @@ def changes_in_gas(diagnosis: Diagnosis, positions: pd.Index) -> pd.DataFrame:
         for line, point in zip(monitored, history.point_of[positions[monitored]], strict=True):
             rise[line] = 7 * robust_rate(history, point, gas, 7)
             rate[line] = YEAR * robust_rate(history, point, gas, MONTH)
+        # A lower bound can show a rise, but not that there was none.
+        bounded = lower_bounds(diagnosis.reading, gas)[positions]
+        rise[bounded & (rise <= 0)] = rate[bounded & (rate <= 0)] = np.nan
         rises[f"rise_{gas}"], rates[f"rate_{gas}"] = rise, rate
     return pd.DataFrame(rises | rates, positions).round(2) + 0.0  # which turns -0.0 into 0.0

@@ -12,7 +12,7 @@ from pandas.api.indexers import BaseIndexer
 from pandas.api.typing import Rolling
 
 from dgadiag.classical.method import Gases
-from dgadiag.data.names import DATE
+from dgadiag.data.names import DATE, KEY_GASES
 from dgadiag.diagnosis.losses import has_air, lost_gas
 from dgadiag.reading.identity import NO_TRANSFORMER
 from dgadiag.reading.options import ROLES
@@ -50,10 +50,26 @@ def sample_numbers(table: pd.DataFrame, transformers: np.ndarray) -> pd.Series |
     return None
 
 
+def has_key_gas(gases: Gases) -> np.ndarray:
+    """False for a visit that measured only such things as moisture or carbon oxides."""
+    return ~np.all([np.isnan(gases[gas]) for gas in KEY_GASES], axis=0)
+
+
 def last_where(chosen: np.ndarray) -> np.ndarray:
     """For each position, the last chosen one before it, or NONE."""
     latest = np.maximum.accumulate(np.where(chosen, np.arange(len(chosen)), NONE))
     return np.r_[NONE, latest][:-1]
+
+
+def next_where(chosen: np.ndarray) -> np.ndarray:
+    """For each position, the first chosen one from it on, or else the last position."""
+    positions = np.where(chosen, np.arange(len(chosen)), len(chosen) - 1)
+    return np.minimum.accumulate(positions[::-1])[::-1]
+
+
+def at(values: np.ndarray, positions: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
+    """The values at `positions`, and `otherwise` at NONE."""
+    return np.append(values, otherwise)[positions]
 
 
 class _Windows(BaseIndexer):
@@ -75,9 +91,13 @@ def rolling(values: np.ndarray, starts: np.ndarray) -> Rolling:
 
 @dataclass(frozen=True)
 class History:
-    """A point for each date of each transformer, sorted by both. Replicates become their mean."""
+    """A point for each date of each transformer, sorted by both. Replicates become their mean.
+
+    A row without a key gas has no point, so nothing is compared with it.
+    """
 
     point_of: np.ndarray  # for each row of the file, or NONE
+    last_point: np.ndarray  # for each row: its own point, or else the last before it, or NONE
     transformer: np.ndarray
     day: np.ndarray
     ppm: Gases
@@ -85,19 +105,26 @@ class History:
     @classmethod
     def of(cls, gases: Gases, transformers: np.ndarray, days: np.ndarray) -> "History":
         rows = np.flatnonzero((transformers != NO_TRANSFORMER) & ~np.isnan(days))
-        rows = rows[np.lexsort((days[rows], transformers[rows]))]
+        analysed = has_key_gas(gases)
+        placed = rows[np.lexsort((~analysed[rows], days[rows], transformers[rows]))]
+        rows = placed[analysed[placed]]
         new = np.diff(transformers[rows], prepend=NO_TRANSFORMER) != 0
         new |= np.diff(days[rows], prepend=np.nan) != 0
         point_of = np.full(len(days), NONE)
         point_of[rows] = np.cumsum(new) - 1
+        transformer = transformers[rows[new]]
+        latest = np.maximum.accumulate(point_of[placed])
+        own = at(transformer, latest, NO_TRANSFORMER) == transformers[placed]
+        last_point = point_of.copy()
+        last_point[placed[own]] = latest[own]
         means = pd.DataFrame({gas: ppm[rows] for gas, ppm in gases.items()})
         means = means.groupby(point_of[rows]).mean() if not new.all() else means
         ppm = {gas: means[gas].to_numpy(float) for gas in gases}
-        return cls(point_of, transformers[rows[new]], days[rows[new]], ppm)
+        return cls(point_of, last_point, transformer, days[rows[new]], ppm)
 
     def by_row(self, values: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
         """Each row's value, from one for each point."""
-        return np.append(values, otherwise)[self.point_of]
+        return at(values, self.point_of, otherwise)
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -129,22 +156,31 @@ class History:
         dense = self.points - self.since(MONITOR_DAYS) + 1 >= MONITOR_READINGS
         return dense | (self.before(dense) >= self.since(OUTAGE))
 
-    def _at(self, points: np.ndarray) -> Gases:
-        return {gas: np.append(ppm, np.nan)[points] for gas, ppm in self.ppm.items()}
+    def _carried(self) -> Gases:
+        """The gases, with the gaps of an incomplete point filled from earlier ones."""
+        incomplete = np.any([np.isnan(self.ppm[gas]) for gas in KEY_GASES], axis=0)
+        filled = {}
+        for gas, ppm in self.ppm.items():
+            gap = incomplete & np.isnan(ppm)
+            filled[gas] = np.where(gap, at(ppm, self.before(~gap)), ppm) if gap.any() else ppm
+        return filled
 
     @cached_property
     def _losses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Which points have air, which are suspect, and which the next sample shows as spoilt."""
         sampled = ~self.monitored  # A monitor's medians deal with its bad readings.
         previous = self.before(np.ones(len(self.day), bool))
-        one_back = self._at(previous)
-        two_back = self._at(np.append(previous, NONE)[previous])
+        now = self._carried()  # so that a gap neither hides a loss nor makes one
+        one_back, two_back = (
+            {gas: at(ppm, points) for gas, ppm in now.items()}
+            for points in (previous, at(previous, previous, NONE))
+        )
         air = sampled & has_air(self.ppm, one_back)
-        suspect = air | sampled & lost_gas(self.ppm, one_back)
+        suspect = air | sampled & lost_gas(now, one_back)
 
-        resample = np.append(suspect, False)[previous]
+        resample = at(suspect, previous, False)
         air_again = resample & air[previous] & has_air(self.ppm, two_back)
-        came_back = resample & ~lost_gas(self.ppm, two_back)
+        came_back = resample & ~lost_gas(now, two_back)
         spoilt = air_again.copy()
         spoilt[previous[came_back | air_again]] = True
         return air | air_again, suspect | air_again, spoilt

@@ -12,7 +12,9 @@ LEAST_LOSS = 50  # ppm. Smaller falls are common in healthy oil.
 
 def lost_gas(now: Gases, then: Gases) -> np.ndarray:
     """Two thirds of the fault gas has gone, or half of it with half of the CO."""
-    left, held = (sum(gases[gas] for gas in ("h2", "ch4", "c2h6", "c2h4")) for gases in (now, then))
+    gases = ("h2", "ch4", "c2h6", "c2h4")
+    left = sum(now[gas] for gas in gases)
+    held = np.nansum([then[gas] for gas in gases], axis=0)  # at least, if one was not measured
     with_co = (left < held / 2) & (now["co"] < then["co"] / 2)
     return (held - left >= LEAST_LOSS) & ((left < held / 3) | with_co)
 

@@ -7,7 +7,7 @@ import numpy as np
 from dgadiag.classical.screening import SCREENED, Check, Screen
 from dgadiag.data.names import KEY_GASES
 from dgadiag.diagnosis.gassing import Gassing, Score
-from dgadiag.diagnosis.history import MONTH, NONE, History, last_where
+from dgadiag.diagnosis.history import MONTH, NONE, History, at, last_where
 
 PRIORITIES = ("routine", "watch", "investigate", "act")
 ROUTINE, WATCH, INVESTIGATE, ACT = range(len(PRIORITIES))
@@ -35,12 +35,15 @@ def rate_urgency(
     history: History,
     gassing: Gassing,
     screen: Screen,
-    above_limit: np.ndarray,
+    maybe_new: np.ndarray,
     sound: np.ndarray,
     rated: np.ndarray,
 ) -> Urgency:
-    """`screen` holds the gassing's levels. A row that is not `sound` has a cell missing or bad."""
-    priority, danger = _own_priorities(gassing, screen, above_limit)
+    """`screen` holds the gassing's levels. A row that is not `sound` has a cell missing or bad.
+
+    `maybe_new` marks the rows where a gas that is not settled is above its limit.
+    """
+    priority, danger = _own_priorities(gassing, screen, maybe_new)
     at_once = extreme(gassing, screen)
     priority[at_once] = ACT
     trusted = sound & ~history.by_row(history.suspect, False)
@@ -51,20 +54,21 @@ def rate_urgency(
 
 
 def _own_priorities(
-    gassing: Gassing, screen: Screen, above_limit: np.ndarray
+    gassing: Gassing, screen: Screen, maybe_new: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each row's priority and danger by its own gases."""
-    made, held = gassing.made, gassing.held
-    maybe_new = above_limit & ~gassing.settled
-    act = _much(made) | (maybe_new & _much(held)) | (gassing.pace >= FAST)
-    investigate = (made.points >= NEW_GAS) | (maybe_new & (held.points >= UNDATED_GAS))
+    made, undated = gassing.made, gassing.undated
+    act = _much(made) | (maybe_new & _much(undated)) | (gassing.pace >= FAST)
+    investigate = (made.points >= NEW_GAS) | (maybe_new & (undated.points >= UNDATED_GAS))
     watch = stirring(gassing) | maybe_new | (gassing.jump >= JUMP)
     for gas in SCREENED:
         watch |= screen.gases[gas] > screen.limit("very_high", gas)
     priority = np.select([act, investigate, watch], [ACT, INVESTIGATE, WATCH], ROUTINE)
     # Old gas counts for little, but it orders the transformers that make none.
-    months = np.where(maybe_new, MONTHS_IF_UNKNOWN, 100 * MONTHS_IF_UNKNOWN)
-    return priority, np.maximum(gassing.pace, held.points / months)
+    old = gassing.held.points / (100 * MONTHS_IF_UNKNOWN)
+    return priority, np.max(
+        [gassing.pace, old, maybe_new * undated.points / MONTHS_IF_UNKNOWN], axis=0
+    )
 
 
 def stirring(gassing: Gassing) -> np.ndarray:
@@ -104,5 +108,7 @@ def _bases(
         latest = last_where(of_point == rank)
         source = np.where((latest >= recent) & (of_point[source] < rank), latest, source)
 
-    earlier = history.by_row(np.where(source == history.points, NONE, row_of[source]), NONE)
+    # A row without a key gas has no point, and keeps the priority of the last one.
+    source = at(source, history.last_point, NONE)
+    earlier = np.where(source == history.point_of, NONE, at(row_of, source, NONE))
     return np.where((earlier != NONE) & (priority[earlier] > priority), earlier, rows)

@@ -21,6 +21,13 @@ def holds_nothing(reading: Reading) -> np.ndarray:
     return zeros.to_numpy() & ~reading.reports_non_detects()
 
 
+def lower_bounds(reading: Reading, gas: str) -> np.ndarray:
+    """The rows that give `gas` as `>5000` or the like."""
+    bounded = np.zeros(len(reading.table), bool)
+    bounded[reading.flags.loc[reading.flags["column"] == gas, "row"]] = True
+    return bounded
+
+
 def row_problems(reading: Reading, screen: Screen, faulty: np.ndarray) -> pd.Series:
     """Of several causes, the one set last here is the most telling."""
     key = reading.table[list(KEY_GASES)]

@@ -4,7 +4,7 @@ import numpy as np
 
 from dgadiag.classical.method import Gases
 from dgadiag.classical.screening import SCREENED, Trend, is_sealed
-from dgadiag.diagnosis.history import MONTH, NONE, YEAR, History
+from dgadiag.diagnosis.history import MONTH, NONE, YEAR, History, at
 
 # IEEE's rate is over the latest 3 to 6 samples, spanning 4 to 24 months.
 FEWEST, MOST = 3, 6
@@ -28,7 +28,7 @@ def breathed_lately(history: History) -> np.ndarray:
     o2, n2 = history.ppm["o2"], history.ppm["n2"]
     known = history.kept & (o2 >= 0) & (n2 > 0)
     previous = history.before(known)
-    two_back = np.append(previous, NONE)[previous]
+    two_back = at(previous, previous, NONE)
     recent = np.minimum(np.maximum(two_back, history.first), history.since(MONTH))
     return history.by_row(history.before(known & ~is_sealed(o2, n2)) >= recent, False)
 

@@ -23,7 +23,7 @@ from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.diagnosis.advice import advise
 from dgadiag.diagnosis.findings import Kind, count_opinions, fault_kinds, quiet_kinds
 from dgadiag.diagnosis.gassing import Gassing, fault_gas, measure_gassing
-from dgadiag.diagnosis.history import YEAR, History, days_of, sample_numbers
+from dgadiag.diagnosis.history import YEAR, History, days_of, has_key_gas, sample_numbers
 from dgadiag.diagnosis.limits import fleet_limits
 from dgadiag.diagnosis.opinion import model_columns, model_notes
 from dgadiag.diagnosis.priority import NEW_GAS, Urgency, extreme, rate_urgency, stirring
@@ -77,14 +77,15 @@ def diagnose(
     age = samples[AGE].to_numpy(float) if AGE in samples else np.full(len(samples), np.nan)
     trends = compute_trends(history, gases) if numbers is None else {}
     screen = Screen(gases, age, trends, breathed_lately(history))
-    own = fleet_limits(screen[usable], transformers[usable]) if limits == "fleet" else limits
+    analysed = usable & has_key_gas(gases)
+    own = fleet_limits(screen[analysed], transformers[analysed]) if limits == "fleet" else limits
     screen = replace(screen, own=own or {})
 
-    gassing = measure_gassing(history, gases, reading.detection_limits, screen.own)
+    gassing = measure_gassing(history, gases, reading, screen.own)
     steady = replace(screen, gases={**gases, **dict(zip(KEY_GASES, gassing.level, strict=True))})
     rose = gassing.made.points >= NEW_GAS
-    excess = excesses(steady, stable=gassing.settled & ~stirring(gassing))
-    above_limit = shows_fault(excess)
+    excess = np.where(gassing.settled, excesses(steady, ~stirring(gassing)), excesses(steady))
+    maybe_new = shows_fault(np.where(gassing.settled, 0, excess))
     excess[:, rose | extreme(gassing, steady)] = np.inf  # No error could make these normal.
     faulty = shows_fault(excess)
 
@@ -93,7 +94,7 @@ def diagnose(
     # A gas over its limit is news even in a broken row, but a broken row is never called normal.
     status = screen.status()
     rated = sound | (usable & (status > 1))
-    urgency = rate_urgency(history, gassing, steady, above_limit, sound, rated | (usable & faulty))
+    urgency = rate_urgency(history, gassing, steady, maybe_new, sound, rated | (usable & faulty))
 
     typed = {**gases, **fault_gas(gassing, rose), "co": np.where(rose, np.nan, gases["co"])}
     # A monitor's median may hold acetylene that its reading no longer has.
