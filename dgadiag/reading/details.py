@@ -1,7 +1,5 @@
 """What a file says of the equipment: its site, serial number, compartment, fluid and year."""
 
-import re
-from functools import reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -10,33 +8,31 @@ import pandas as pd
 from dgadiag.data.names import DATE, ID
 from dgadiag.reading import equipment
 from dgadiag.reading.cells import MOST_YEARS, Column
-from dgadiag.reading.column_names import INSTALLED, MADE, detail_role, is_row_numbering
+from dgadiag.reading.column_names import INSTALLED, MADE, detail_role
+from dgadiag.reading.compartments import AFFIX, NAMED, TITLED
 from dgadiag.reading.dates import read_dates
-from dgadiag.reading.equipment import MOST_KINDS, where
 from dgadiag.reading.grid import quoted
 from dgadiag.reading.layout import Layout
 from dgadiag.reading.options import (
     BUILT,
-    COMPARTMENT,
     DETAILS,
-    FLUID,
     ROLES,
     SERIAL,
     SITE,
     ReadOptions,
     cure,
 )
-from dgadiag.reading.result import NAME, PART
+from dgadiag.reading.result import NAME
 from dgadiag.reading.roles import named_column
+from dgadiag.reading.sheet_names import stated_role
 from dgadiag.reading.words import folded, phrases
-from dgadiag.text import counted
 
 _YEAR = set(phrases("year, yr, año, ano, anno, année, jahr, tahun, год, 年份"))
 
 
 class Details(NamedTuple):
     identity: pd.DataFrame
-    out_of_scope: list[pd.Series]  # reasons, by row
+    descriptions: dict[str, pd.Series]
     age: pd.Series | None
 
 
@@ -44,6 +40,7 @@ def read_details(
     table: pd.DataFrame,
     columns: dict[str, Column],
     layout: Layout,
+    sheet: str | None,
     options: ReadOptions,
     notes: list[str],
 ) -> Details:
@@ -66,77 +63,32 @@ def read_details(
             identity[role] = table[ID] if source == ID else columns[source].names()
 
     others = {n: c for n, c in columns.items() if n not in ROLES and n not in named.values()}
-    kinds = {
-        name: column.names()
-        for name, column in others.items()
-        if not is_row_numbering(column.header) or folded(column.header) == "equipment"
-        if table[name].dtype != float and len(column.distinct[0]) <= MOST_KINDS
-    }
-    kinds |= {n: columns[n].names() for r in (COMPARTMENT, FLUID) if (n := named.get(r))}
-    parts, reasons = _parts(table, kinds, named, notes)
+    descriptions = _descriptions(table, others)
+    for role in NAMED.keys() & named.keys():
+        source = named[role]
+        cells = columns[source].names() if source else pd.Series(None, table.index, "str")
+        descriptions[NAMED[role]] = cells.rename(source)
+    if sheet and (stated := stated_role(sheet)) and stated not in named:
+        descriptions[TITLED[stated]] = pd.Series(sheet, table.index, "str")
     if equipment.is_other_equipment(layout.affix):
-        parts.append(pd.Series(layout.affix, table.index, "str"))
-        reasons.append(_not_main_tank(parts[-1]))
-    if ID in table and COMPARTMENT not in named:
-        names, codes = columns[ID].distinct
-        if (are_parts := equipment.named_parts(names)).any():
-            reasons.append(_not_main_tank(table[ID][are_parts[codes]]))
-    if COMPARTMENT not in named and ID in table and DATE in table:
-        texts = {n: c.names() for n, c in others.items() if table[n].dtype != float}
-        visits = pd.concat([table[[ID, DATE]], identity, *parts], axis="columns")
-        if parting := equipment.parting_column(visits, texts):
-            parts.append(texts[parting])
-            notes.append(
-                f"{quoted(parting)} tells apart samples of one id and date, and so their "
-                f"histories. To join them: {cure('column', f'{COMPARTMENT}=')}."
-            )
-    if parts:
-        identity[PART] = reduce(lambda a, b: (a + ", " + b).fillna(a).fillna(b), parts)
+        descriptions[AFFIX] = pd.Series(layout.affix, table.index, "str")
 
     built = named.get(BUILT) if BUILT in named else _built_column(table, others)
-    return Details(identity, reasons, _age(table, columns[built], notes) if built else None)
+    return Details(identity, descriptions, _age(table, columns[built], notes) if built else None)
 
 
-def _parts(
-    table: pd.DataFrame, kinds: dict[str, pd.Series], named: dict[str, str | None], notes: list[str]
-) -> tuple[list[pd.Series], list[pd.Series]]:
-    """The part of each row that is not the main tank's, and the reasons of those out of scope."""
-    compartments = [name] if (name := named.get(COMPARTMENT)) else []
-    if COMPARTMENT not in named:
-        compartments = equipment.compartment_columns(table, kinds)
-    fluid = named.get(FLUID) if FLUID in named else equipment.fluid_column(kinds)
-
-    parts, reasons = [], []
-    for name in compartments:
-        cells = kinds[name]
-        main = where(cells, equipment.is_main_tank)
-        other = where(cells, equipment.is_other_equipment)
-        # "Tank 1" and "Tank 2" are two main tanks.
-        numbered = where(cells, lambda text: bool(re.search(r"(\d|\b[A-Ca-c])$", text)))
-        apart = cells.mask(main & ~numbered)
-        if other.any() or apart.nunique() + main.any() > 1:
-            parts.append(apart)
-            reasons.append(_not_main_tank(cells[other]))
-            notes.append(_note(name, COMPARTMENT, other.sum()))
-    if fluid and (other := where(kinds[fluid], equipment.is_other_fluid)).any():
-        parts.append(kinds[fluid].where(other))
-        reasons.append("out of scope: " + kinds[fluid][other] + " is not mineral oil")
-        notes.append(_note(fluid, FLUID, other.sum()))
-    return parts, reasons
-
-
-def _not_main_tank(parts: pd.Series) -> pd.Series:
-    return "out of scope: " + parts + " is not a main tank"
-
-
-def _note(header: str, role: str, out_of_scope: int) -> str:
-    effect = "histories apart"
-    if out_of_scope:
-        effect = f"{counted(out_of_scope, 'sample')} out of scope"
-    return (
-        f"{quoted(header)} is read as the {role}, which sets {effect}. "
-        f"If it is not: {cure('column', f'{role}=')}."
-    )
+def _descriptions(table: pd.DataFrame, others: dict[str, Column]) -> dict[str, pd.Series]:
+    """The columns that may name a compartment or fluid, under keys that match other files'."""
+    found: dict[str, pd.Series] = {}
+    for name, column in others.items():
+        tank, is_number = equipment.tank_header(name), table[name].dtype == float
+        if tank or not is_number:
+            cells = column.names()
+            if is_number:  # One program writes phase 1 as 1.0, and another as 1.
+                cells = cells.str.replace(r"[.,]0+$", "", regex=True)
+            key = tank or folded(name)
+            found[f"{key} {column.position}" if key in found else key] = cells.rename(name)
+    return found
 
 
 def _built_column(table: pd.DataFrame, others: dict[str, Column]) -> str | None:

@@ -1,15 +1,14 @@
 """Finds samples that are not mineral oil from a transformer's main tank."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
-import pyarrow.compute as pc
 
+from dgadiag.data.leaks import gas_keys
 from dgadiag.data.names import DATE, ID
-from dgadiag.reading.words import folded, phrases, tokens
+from dgadiag.reading.words import folded, lexicon, phrases, tokens
 
 MOST_KINDS = 40  # A column with more distinct cells holds names or remarks.
 _LONGEST_KIND = 6  # words
@@ -51,9 +50,12 @@ _COMMENT = _words(
     "diagnos*, recommend*, reason, work, maintenance, manufacturer, make, falla, falha, 故障, 备注"
 )
 # These head the part that was sampled. Under the first, any two cells are two bodies of oil.
-_TANK_HEADERS = phrases(
-    "compartment, compartment name, compartment type, tank, tank name, compartimento,"
-    "compartimiento, compartiment, phase, fase, фаза, 相别"
+_TANK_HEADERS = lexicon(
+    {
+        "compartment": "compartment, compartment name, compartment type, tank, tank name, tank no,"
+        "tank number, compartimento, compartimiento, compartiment",
+        "phase": "phase, fase, фаза, 相别",
+    }
 )
 _KIND_HEADERS = phrases(
     "equipment, equipment type, equipment kind, equipment class, apparatus, apparatus type,"
@@ -62,6 +64,7 @@ _KIND_HEADERS = phrases(
     "punto de muestreo, ponto de coleta, 取样部位, 设备类型"
 )
 _FLUID_HEADER = _words("fluid*, liquid*, oil, insula*, aceite, óleo, huile, öl*, масл*, 油")
+_PART_SUFFIX = r"(?i)[\s_/(-]+(o?ltc|tap[ -]?changer|diverter|selector|bushing ?\w?\d?)\)?$"
 
 
 def is_other_equipment(text: str) -> bool:
@@ -77,47 +80,72 @@ def is_other_fluid(text: str) -> bool:
     return _mentions(_OTHER_FLUID, text)
 
 
-def compartment_columns(table: pd.DataFrame, kinds: Mapping[str, pd.Series]) -> list[str]:
+def is_fluid(text: str) -> bool:
+    return is_other_fluid(text) or _mentions(_MINERAL, text)
+
+
+def ends_in_part(text: str) -> bool:
+    return bool(re.search(_PART_SUFFIX, text))
+
+
+def without_kinds(text: str) -> str:
+    """What is left of a text without its words for other equipment and for fluids."""
+    words = " ".join(tokens(text))
+    for kinds in (_OTHER_EQUIPMENT, _OTHER_FLUID, _MINERAL):
+        words = kinds.sub("", words)
+    return words
+
+
+def tank_header(header: str) -> str | None:
+    """The one word for all the headers of tanks, or for all those of phases."""
+    return _TANK_HEADERS.get(folded(header))
+
+
+def compartment_columns(table: pd.DataFrame, kinds: Sequence[pd.Series]) -> list[pd.Series]:
     """Of the columns that hold a few `kinds`, those that say which part was sampled."""
-    found = []
-    for name, cells in kinds.items():
-        other = where(cells, is_other_equipment)
-        if folded(name) in _TANK_HEADERS or (
-            other.any()
-            and (folded(name) in _KIND_HEADERS or _lists_parts(table, name, cells, other))
-        ):
-            found.append(name)
-    return found
+    return [cells for cells in kinds if _names_compartments(table, str(cells.name), cells)]
 
 
-def fluid_column(kinds: Mapping[str, pd.Series]) -> str | None:
-    for name, cells in kinds.items():
-        other = where(cells, is_other_fluid)
-        if other.any() and not _mentions(_COMMENT, name):
-            known = other | where(cells, lambda text: _mentions(_MINERAL, text))
-            mostly_known = known.sum() >= 0.8 * cells.count() and (known & ~other).any()
-            if _mentions(_FLUID_HEADER, name) or mostly_known or _is_plain_fluid(cells):
-                return name
-    return None
+def fluid_columns(kinds: Sequence[pd.Series]) -> list[pd.Series]:
+    """Those that name another fluid, and then those that name only mineral oil."""
+    others, minerals = [], []
+    for cells in kinds:
+        if _mentions(_COMMENT, str(cells.name)):
+            continue
+        other, known = where(cells, is_other_fluid), where(cells, is_fluid)
+        headed = _mentions(_FLUID_HEADER, str(cells.name))
+        mostly_known = known.sum() >= 0.8 * cells.count() and (known & ~other).any()
+        if other.any() and (headed or mostly_known or _is_plain_fluid(cells)):
+            others.append(cells)
+        elif headed and mostly_known:
+            minerals.append(cells)
+    return others + minerals
 
 
-def parting_column(visits: pd.DataFrame, texts: Mapping[str, pd.Series]) -> str | None:
+def parting_column(
+    table: pd.DataFrame, visits: pd.DataFrame, texts: Sequence[pd.Series]
+) -> pd.Series | None:
     """A column in unknown words that tells apart the samples which one id has on one date.
 
     `visits` has each row's id and date, and whatever else is known of its transformer.
     """
-    if not texts:
-        return None
     visits = visits.dropna(subset=[ID, DATE])
-    repeats = visits.duplicated().sum()
-    if repeats < max(2, len(visits) / 10):
-        return None
-    for name, cells in texts.items():
-        parts = pd.concat([visits, cells[visits.index]], axis="columns")
-        recurs = pd.concat([visits[ID], cells], axis="columns").duplicated().mean() >= 1 / 3
-        parted = parts.duplicated().sum() <= repeats / 10
-        if recurs and parted and cells.notna().mean() > 0.9 and not _mentions(_COMMENT, name):
-            return name
+    repeated = visits[visits.duplicated(keep=False)]
+    # Files overlap, and a copy of a sample is no second sample.
+    copies = repeated.assign(gases=gas_keys(table.loc[repeated.index])).duplicated()
+    repeated = repeated[~copies]
+    for cells in texts:
+        own = repeated[repeated.index.isin(cells.index)]
+        samples = (
+            visits.index.isin(cells.index).sum() - copies.index[copies].isin(cells.index).sum()
+        )
+        repeats = own.duplicated().sum()
+        if repeats < max(2, samples / 10) or _mentions(_COMMENT, str(cells.name)):
+            continue
+        recurs = cells.to_frame(0).join(visits[ID]).duplicated().mean() >= 1 / 3
+        parted = own.assign(cells=cells).duplicated().sum() <= repeats / 10
+        if recurs and parted and cells.notna().mean() > 0.9:
+            return cells
     return None
 
 
@@ -127,18 +155,32 @@ def names_parts_of_unit(cells: pd.Series) -> bool:
     return sum(is_main_tank(word) or is_other_equipment(word) for word in words) > 0.7 * len(words)
 
 
-def named_parts(names: pa.Array) -> np.ndarray:
-    """Which of a file's distinct ids are like `T1 OLTC`, beside a `T1`."""
-    suffix = r"(?i)[\s_/(-]+(o?ltc|tap[ -]?changer|diverter|selector|bushing ?\w?\d?)\)?$"
-    stems = pc.replace_substring_regex(names, suffix, "")
-    found = pc.and_(pc.not_equal(stems, names), pc.is_in(stems, names))
-    return found.to_numpy(zero_copy_only=False)
+def named_parts(ids: pd.Series) -> np.ndarray:
+    """Which ids are like `T1 OLTC`, beside a `T1`."""
+    codes, names = pd.factorize(ids)
+    stems = names.str.replace(_PART_SUFFIX, "", regex=True)
+    found = stems != names
+    if found.any():
+        found[found] = stems[found].isin(names)
+    return np.append(found, False)[codes]
 
 
 def where(cells: pd.Series, test: Callable[[str], bool]) -> np.ndarray:
     """Which cells pass a test that is too slow to run on each of them."""
     codes, words = pd.factorize(cells)
     return np.array([*map(test, words), False])[codes]
+
+
+def _names_compartments(table: pd.DataFrame, name: str, cells: pd.Series) -> bool:
+    if tank_header(name):
+        # A number that never varies within a transformer counts its phases, and names none.
+        if ID in table and all(word.isdigit() for word in cells.dropna().unique()):
+            return bool((cells.groupby(table[ID]).nunique() > 1).any())
+        return True
+    other = where(cells, is_other_equipment)
+    return bool(other.any()) and (
+        folded(name) in _KIND_HEADERS or _lists_parts(table, name, cells, other)
+    )
 
 
 def _lists_parts(table: pd.DataFrame, name: str, cells: pd.Series, other: np.ndarray) -> bool:
@@ -151,7 +193,8 @@ def _lists_parts(table: pd.DataFrame, name: str, cells: pd.Series, other: np.nda
         return True
     if ID not in table or cells.notna().mean() < 0.9:
         return False
-    also_elsewhere = table[ID][other].isin(table[ID][~other & cells.notna()].dropna())
+    ids = table[ID].loc[cells.index]
+    also_elsewhere = ids[other].isin(ids[~other & cells.notna()].dropna())
     return also_elsewhere.mean() > 0.5 and cells[~other].nunique() <= 3
 
 

@@ -5,7 +5,8 @@ import re
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, ID, LABEL
+from dgadiag.data.leaks import gas_keys
+from dgadiag.data.names import DATE, ID, KEY_GASES, LABEL
 from dgadiag.reading.options import ROLES, SERIAL, SITE
 from dgadiag.reading.result import NAME, PART, Reading
 from dgadiag.reading.words import phrases, tokens
@@ -14,6 +15,7 @@ NO_TRANSFORMER = -1
 _SITE_WORDS = set(
     phrases("substation, station, sub, ss, se, subestación, subestação, poste, uw, пс, подстанция")
 )
+_NO_TIME = pd.Timedelta(0)
 _ASIDE = re.compile(r"\(.*\)")
 
 
@@ -22,16 +24,24 @@ def transformer_numbers(reading: Reading) -> np.ndarray:
 
     A tap changer, bushing or other fluid under a transformer's id has a number of its own.
     """
-    identity, table = reading.identity, reading.table
-    if NAME in identity or SERIAL in identity:
-        numbers = _units(identity, table.get(DATE))
-    else:
-        numbers = np.full(len(table), 0 if is_one_log(reading) else NO_TRANSFORMER)
-    if PART in identity:
-        numbers = np.where(numbers < 0, NO_TRANSFORMER, _paired(numbers, name_keys(identity[PART])))
+    numbers = unit_numbers(reading)
+    if PART in reading.identity:
+        numbers = parted(numbers, reading.identity[PART])
     named = numbers >= 0
     numbers[named] = pd.factorize(numbers[named])[0]
     return numbers
+
+
+def unit_numbers(reading: Reading) -> np.ndarray:
+    """A number for each sample's transformer with all its parts, or NO_TRANSFORMER."""
+    identity, table = reading.identity, reading.table
+    if NAME in identity or SERIAL in identity:
+        return _units(identity, table.get(DATE))
+    return np.full(len(table), 0 if is_one_log(reading) else NO_TRANSFORMER)
+
+
+def parted(units: np.ndarray, parts: pd.Series) -> np.ndarray:
+    return np.where(units < 0, NO_TRANSFORMER, _paired(units, name_keys(parts)))
 
 
 def possible_transformers(identity: pd.DataFrame) -> list[np.ndarray]:
@@ -45,8 +55,8 @@ def possible_transformers(identity: pd.DataFrame) -> list[np.ndarray]:
         sites = np.where(_is_fleet_wide(identity), -1, name_keys(initials))
     # Sites part only names that are local, as T1 is. Any other may have moved or been misspelt.
     by_name = pd.Series(sites).groupby(names)
-    is_local = (by_name.transform("nunique") > 1).mean() > 0.5
-    placed = is_local & (by_name.transform("min") >= 0).to_numpy()
+    are_local = (by_name.transform("nunique") > 1).mean() > 0.5
+    placed = are_local & (by_name.transform("min") >= 0).to_numpy()
     located = np.where(names < 0, -1, _paired(names, np.where(placed, sites, -1)))
     keys = [located, serials]
     if NAME in identity and SERIAL in identity:  # One file's id may be another's serial number.
@@ -99,19 +109,49 @@ def is_one_log(reading: Reading) -> bool:
     return repeated < 0.01 and all(texts[name].nunique() <= 1 for name in texts)
 
 
+def is_local(identity: pd.DataFrame) -> np.ndarray:
+    """Rows that only a site could tell from another transformer of their name."""
+    serials = identity.reindex(columns=[SERIAL])[SERIAL].astype("str")
+    return (identity[NAME].notna() & ~_is_telling(serials)).to_numpy() & ~_is_fleet_wide(identity)
+
+
+def names_site(text: str) -> bool:
+    return not _SITE_WORDS.isdisjoint(tokens(text))
+
+
+def filled_from_copies(cells: pd.Series, table: pd.DataFrame, units: np.ndarray) -> pd.Series:
+    """`cells`, with each gap filled from a row that has the same unit, day and key gases."""
+    gases, blank = pd.Series(gas_keys(table), table.index), cells.isna()
+    # Clean oil is alike in any tank.
+    rows = gases.isin(gases[blank]) & (table[list(KEY_GASES)] > 0).any(axis="columns")
+    if not (rows & ~blank).any():
+        return cells
+    keys = [
+        units[rows],
+        gases[rows],
+        *([table[DATE][rows].dt.normalize()] if DATE in table else []),
+    ]
+    return cells.fillna(cells[rows].groupby(keys, dropna=False).transform("first"))
+
+
 def _units(identity: pd.DataFrame, dates: pd.Series | None) -> np.ndarray:
     """Every substation has its T1, and a replacement inherits the name but not the serial."""
     names, serials, sites = _keys(identity)
+    located = names
     if SITE in identity:
-        names = np.where(names < 0, -1, _paired(names, _filled_within(names, sites)))
+        located = np.where(names < 0, -1, _paired(names, filled_within(names, sites)))
     if SERIAL not in identity:
-        return names
-    serials = _filled_within(names, serials, dates)
+        return located
+    serials = filled_within(located, serials, dates)
     # A serial number follows a unit that is renamed or moved, unless two units use it at once.
-    plain_names = _filled_within(serials, _keys(identity.drop(columns=SITE, errors="ignore"))[0])
-    apart = _shared_at_once(serials, plain_names, dates)
-    by_serial = _paired(serials, np.where(apart, plain_names, -1))
-    return np.where(serials < 0, names, by_serial + names.max() + 1)
+    names = filled_within(serials, names, dates)
+    by_serial = _paired(serials, np.where(shared_at_once(serials, names, dates), names, -1))
+    if SITE in identity and dates is not None:
+        seen = (serials >= 0) & (sites >= 0) & dates.notna().to_numpy()
+        apart = by_serial[seen][shared_at_once(by_serial[seen], sites[seen], dates[seen])]
+        sites = np.where(np.isin(by_serial, apart), filled_within(by_serial, sites), -1)
+        by_serial = _paired(by_serial, sites)
+    return np.where(serials < 0, located, by_serial + located.max() + 1)
 
 
 def _keys(identity: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -119,15 +159,32 @@ def _keys(identity: pd.DataFrame) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     given = identity.reindex(columns=[NAME, SERIAL, SITE]).astype("str")
     name, serial = given[NAME], given[SERIAL]
     if SERIAL in identity:
-        # "TBD", "0" and "1" stand on many nameplates: they tell apart only units of one name.
-        weak = serial.notna() & ~(serial.str.contains("[1-9]") & (serial.str.len() > 2))
+        telling = _is_telling(serial)
+        weak = serial.notna() & ~telling
+        is_serial = _are_serials(name, serial.where(telling)) & ~weak
+        name, serial = name.mask(is_serial), serial.mask(is_serial, name)
         name = name.fillna(serial.where(weak))
         local = name + " " + given[SITE].fillna("") + " " + serial
         serial = serial.mask(weak, local)
-    sites = _site_keys(given[SITE])
+    sites = site_keys(given[SITE])
     if SITE in identity:
         sites[_is_fleet_wide(identity)] = -1
     return name_keys(name), name_keys(serial), sites
+
+
+def _is_telling(serials: pd.Series) -> pd.Series:
+    """Not so TBD, 0 and 1, which stand on many nameplates and tell apart only units of one name."""
+    return serials.str.contains("[1-9]") & (serials.str.len() > 2)
+
+
+def _are_serials(name: pd.Series, serial: pd.Series) -> np.ndarray:
+    """Names that are another row's serial number: one file heads it Serial, another Transformer."""
+    bare = (name.notna() & serial.isna()).to_numpy()
+    if not bare.any():
+        return bare
+    names, serials = np.split(name_keys(pd.concat([name, serial])), 2)
+    names_another = names[(serials >= 0) & (serials != names)]
+    return bare & np.isin(names, serials) & ~np.isin(names, names_another)
 
 
 def _is_fleet_wide(identity: pd.DataFrame) -> np.ndarray:
@@ -137,7 +194,7 @@ def _is_fleet_wide(identity: pd.DataFrame) -> np.ndarray:
     return identity[NAME].str.contains(r"\d{5}").to_numpy(bool)
 
 
-def _site_keys(sites: pd.Series) -> np.ndarray:
+def site_keys(sites: pd.Series) -> np.ndarray:
     """`SÃO BRÁS` is `Sao Bras (SBR)`, but `Mill (East)` is not `Mill (West)`."""
     codes, words = pd.factorize(sites)
     whole = pd.Series([_site_name(word) for word in words], dtype="str")
@@ -156,7 +213,7 @@ def _site_initials(text: str) -> str:
     return " ".join([re.sub(r"[\s\d]", "", name)[:4], *re.findall(r"\d+", name)])
 
 
-def _filled_within(
+def filled_within(
     groups: np.ndarray, keys: np.ndarray, dates: pd.Series | None = None
 ) -> np.ndarray:
     """`keys`, with each gap filled from the row before it in its group, or else the row after."""
@@ -168,14 +225,16 @@ def _filled_within(
     return np.where(groups < 0, keys, filled.fillna(-1).to_numpy(int))
 
 
-def _shared_at_once(serials: np.ndarray, names: np.ndarray, dates: pd.Series | None) -> np.ndarray:
-    """Rows whose serial number has several names, in periods that are not seen to be apart."""
+def shared_at_once(
+    groups: np.ndarray, keys: np.ndarray, dates: pd.Series | None, gap: pd.Timedelta = _NO_TIME
+) -> np.ndarray:
+    """Rows whose group has several keys, in periods that are not seen to be over `gap` apart."""
     if dates is None:
-        return np.ones(len(serials), bool)
-    spans = dates.groupby([serials, names]).agg(["min", "max"]).sort_values("min")
+        return np.ones(len(groups), bool)
+    spans = dates.groupby([groups, keys]).agg(["min", "max"]).sort_values("min")
     ended = spans["max"].groupby(level=0).cummax().groupby(level=0).shift()
-    clash = (spans["min"] <= ended) | spans["min"].isna()
-    return np.isin(serials, spans.index.get_level_values(0)[clash])
+    clash = (spans["min"] - ended <= gap) | spans["min"].isna()
+    return np.isin(groups, spans.index.get_level_values(0)[clash])
 
 
 def _paired(first: np.ndarray, second: np.ndarray) -> np.ndarray:

@@ -1,6 +1,5 @@
 """Makes one history of several files and sheets."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
@@ -12,32 +11,35 @@ import pandas as pd
 
 from dgadiag.data.leaks import gas_keys
 from dgadiag.data.names import DATE, GASES, ID
+from dgadiag.reading.compartments import TITLED, set_apart
 from dgadiag.reading.dates import names_period
-from dgadiag.reading.identity import is_one_log, name_keys, transformer_numbers
-from dgadiag.reading.options import SERIAL
+from dgadiag.reading.identity import is_one_log, names_site, transformer_numbers
+from dgadiag.reading.options import COMPARTMENT, SITE
 from dgadiag.reading.result import ALSO_IN, FILE, NAME, SHEET, Reading, in_row_order, part_name
+from dgadiag.reading.sheet_names import is_period_or_default
+from dgadiag.reading.sites import with_sites
 from dgadiag.text import counted
-
-_DEFAULT_SHEET = re.compile(r"(sheet|hoja|planilha|feuil|tabelle|лист|page|part) ?\d+", re.I)
 
 
 class Part(NamedTuple):
     file: str
     sheet: str | None  # if several of the file's are read
     reading: Reading
+    title: str | None = None  # the sheet's name, even if it is the only one
 
     @property
     def name(self) -> str:
         return part_name(self.file, self.sheet)
 
 
-def join(parts: Sequence[Part]) -> Reading:
+def join(parts: Sequence[Part], guess_sites: bool) -> Reading:
     """One reading, in which a sample that several parts hold stands once."""
     if len(parts) == 1:
-        return parts[0].reading
+        return set_apart(parts[0].reading)
     notes = [f"Read as one history: {', '.join(part.name for part in parts)}."]
     notes += [f"{part.name}: {note}" for part in parts for note in part.reading.notes]
-    readings = _name_logs(_borrow_ids(parts, notes), notes)
+    parts = _borrow_ids(parts, notes)
+    readings = _name_logs(parts, notes)
     sizes = [len(reading.table) for reading in readings]
     origins = pd.DataFrame([part[:2] for part in parts], columns=[FILE, SHEET], dtype="str")
     numbers = np.repeat(np.arange(len(parts)), sizes)
@@ -47,7 +49,24 @@ def join(parts: Sequence[Part]) -> Reading:
         notes=notes,
         origins=origins.dropna(axis="columns", how="all").take(numbers).reset_index(drop=True),
     )
-    return _without_copies(_match_serials(joined), numbers)
+    if guess_sites:
+        lacking = np.repeat([_lacks_site(part.reading) for part in parts], sizes)
+        joined = with_sites(joined, numbers, _site_sheets(parts), lacking)
+    return _without_copies(set_apart(joined), numbers)
+
+
+def _lacks_site(reading: Reading) -> bool:
+    """Not so a sheet of tap changers, which is out of scope at any site."""
+    known = reading.identity
+    return NAME in known and SITE not in known and TITLED[COMPARTMENT] not in reading.descriptions
+
+
+def _site_sheets(parts: Sequence[Part]) -> list[str | None]:
+    """The name of each part's sheet, where it may be that of a site."""
+    # A lone sheet is mostly named by the program that wrote it.
+    chosen = {part.sheet for part in parts}
+    titles = (part.title for part in parts)
+    return [title if title and (title in chosen or names_site(title)) else None for title in titles]
 
 
 def concatenate(readings: Sequence[Reading]) -> Reading:
@@ -66,8 +85,12 @@ def concatenate(readings: Sequence[Reading]) -> Reading:
         pairs = zip(parts, starts, strict=False)
         return pd.concat([p.set_axis(p.index + start) for p, start in pairs if p is not None])
 
+    def by_key(kind: str) -> dict[str, pd.Series]:
+        found: list[dict[str, pd.Series]] = [getattr(reading, kind) for reading in readings]
+        names = {key: cells.name for part in found for key, cells in part.items()}
+        return {key: by_row([part.get(key) for part in found]).rename(names[key]) for key in names}
+
     table = stacked("table")
-    unread = {name for reading in readings for name in reading.unread}
     dates = [reading.date_text for reading in readings]
     return replace(
         readings[0],
@@ -78,7 +101,8 @@ def concatenate(readings: Sequence[Reading]) -> Reading:
         flags=cells("flags"),
         headers={k: header for r in reversed(readings) for k, header in r.headers.items()},
         sideways=np.concatenate([reading.sideways for reading in readings]),
-        unread={name: by_row([r.unread.get(name) for r in readings]) for name in unread},
+        unread=by_key("unread"),
+        descriptions=by_key("descriptions"),
         identity=stacked("identity"),
         set_aside=by_row([reading.set_aside for reading in readings]),
         detection_limits=stacked("detection_limits"),
@@ -107,7 +131,7 @@ def _with_ids(reading: Reading, ids: pd.Series | str) -> Reading:
 
 
 def count_shared_transformers(first: Reading, second: Reading) -> int:
-    numbers = transformer_numbers(_match_serials(concatenate([first, second])))
+    numbers = transformer_numbers(concatenate([first, second]))
     both = np.intersect1d(numbers[: len(first.table)], numbers[len(first.table) :])
     return int(np.count_nonzero(both >= 0))
 
@@ -132,12 +156,11 @@ def _name_logs(parts: Sequence[Part], notes: list[str]) -> list[Reading]:
 
 def _may_be_log(reading: Reading) -> bool:
     table = reading.table
-    return ID not in table and DATE in table and (len(table) == 1 or is_one_log(reading))
+    return ID not in table and DATE in table and (len(table) == 1 or is_one_log(set_apart(reading)))
 
 
 def _has_own_sheet(part: Part) -> bool:
-    sheet = part.sheet
-    return sheet is not None and not names_period(sheet) and not _DEFAULT_SHEET.fullmatch(sheet)
+    return part.sheet is not None and not is_period_or_default(part.sheet)
 
 
 def _continue_each_other(parts: Sequence[Part]) -> bool:
@@ -151,20 +174,6 @@ def _continue_each_other(parts: Sequence[Part]) -> bool:
             return False
     periods = all(names_period(part.sheet or Path(part.file).stem) for part in parts)
     return periods or max(map(len, tables)) > 1
-
-
-def _match_serials(reading: Reading) -> Reading:
-    """One file may head its serial numbers "Serial", and another "Transformer"."""
-    identity = reading.identity
-    if NAME not in identity or SERIAL not in identity:
-        return reading
-    names, serials = np.split(name_keys(pd.concat([identity[NAME], identity[SERIAL]])), 2)
-    is_serial = (serials < 0) & np.isin(names, serials[(names < 0) & (serials >= 0)])
-    moved = {
-        SERIAL: identity[SERIAL].mask(is_serial, identity[NAME]),
-        NAME: identity[NAME].mask(is_serial),
-    }
-    return replace(reading, identity=identity.assign(**moved))
 
 
 def _without_copies(reading: Reading, parts: np.ndarray) -> Reading:

@@ -33,6 +33,8 @@ class Reading:
     sideways: np.ndarray  # the samples whose place is a column, and not a row
     unread: dict[str, pd.Series]  # text in numeric non-gas columns, by row
     identity: pd.DataFrame  # name, serial, site and part, for `transformer_numbers`
+    # Text that may name a compartment or fluid, by row, for the rows whose file has the column.
+    descriptions: dict[str, pd.Series]
     set_aside: pd.Series  # by row, for those only: why it gets no main tank's verdict
     # For gases with reported non-detects: 100 for `<100`, 0 for `ND`, NaN for any other cell.
     detection_limits: pd.DataFrame
@@ -79,6 +81,7 @@ class Reading:
             sideways=self.sideways[kept],
             unread={name: rows(texts) for name, texts in self.unread.items()},
             identity=rows(self.identity),
+            descriptions={key: rows(texts) for key, texts in self.descriptions.items()},
             set_aside=rows(self.set_aside),
             detection_limits=rows(self.detection_limits),
             origins=rows(self.origins),

@@ -1,6 +1,6 @@
 """From a file's bytes to a clean table."""
 
-from functools import partial, reduce
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -10,6 +10,7 @@ from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.reading.cells import Column
 from dgadiag.reading.column_names import is_row_numbering
+from dgadiag.reading.compartments import set_apart
 from dgadiag.reading.details import read_details
 from dgadiag.reading.formats import read_grids
 from dgadiag.reading.gas_names import PPM, TO_PPM
@@ -53,6 +54,13 @@ def sheets_with_gases(content: bytes, options: ReadOptions, notes: list[str]) ->
 def read_grid(
     name: str, grid: Grid, options: ReadOptions, need_dates: bool, notes: list[str]
 ) -> Reading:
+    return set_apart(read_rows(name, grid, options, need_dates, notes))
+
+
+def read_rows(
+    name: str, grid: Grid, options: ReadOptions, need_dates: bool, notes: list[str]
+) -> Reading:
+    """A reading whose compartments and fluids are not yet set apart."""
     layout = find_layout(grid, options)
     notes += layout.notes
     roles = assign_roles(layout, options, notes)
@@ -88,7 +96,7 @@ def read_grid(
     if shifted.any():
         problems += [_shift_problems(layout, body, shifted, key) for key in numbers]
     table = pd.DataFrame(values, copy=False)
-    details = read_details(table, columns, layout, options, notes)
+    details = read_details(table, columns, layout, grid.sheet, options, notes)
     if details.age is not None:
         table[AGE] = table[AGE].fillna(details.age) if AGE in table else details.age
     limits = {key: column.limits for key, column in columns.items() if column.limits is not None}
@@ -104,7 +112,8 @@ def read_grid(
         sideways=np.full(len(table), body.transposed),
         unread={key: columns[key].unread() for key in numbers if key not in GASES},
         identity=details.identity,
-        set_aside=reduce(pd.Series.combine_first, details.out_of_scope, doubts),
+        descriptions=details.descriptions,
+        set_aside=doubts,
         detection_limits=pd.DataFrame(limits, table.index, copy=False),
         origins=table[[]],
     )

@@ -8,13 +8,14 @@ import pandas as pd
 
 from dgadiag.data.names import DATE
 from dgadiag.errors import InputError
+from dgadiag.reading.compartments import TITLED
 from dgadiag.reading.grid import Grid
 from dgadiag.reading.joining import Part, join
-from dgadiag.reading.options import ReadOptions
+from dgadiag.reading.options import FLUID, SITE, ReadOptions
 from dgadiag.reading.result import Reading, part_name
 from dgadiag.reading.roles import NoColumn
 from dgadiag.reading.rows import NoSamples
-from dgadiag.reading.samples import read_grid, sheets_with_gases
+from dgadiag.reading.samples import read_rows, sheets_with_gases
 from dgadiag.reading.sources import DEFAULTS, names_data_set, read_bytes, read_file, source_name
 from dgadiag.reading.thresholds import may_name_limits
 
@@ -34,7 +35,7 @@ def read_files(sources: Sequence[str | Path], options: ReadOptions = DEFAULTS) -
             raise error
     if not parts:
         raise InputError(notes[0])
-    reading = join(parts)
+    reading = join(parts, guess_sites=options.columns.get(SITE) != "")
     return replace(reading, notes=notes + reading.notes)
 
 
@@ -58,9 +59,17 @@ def _read_sheets(
             if sheet and may_name_limits(sheet) and DATE not in reading.table:
                 reason = f"doubtful: the sheet {sheet!r} may hold limits, and no samples"
                 reading = replace(reading, set_aside=pd.Series(reason, reading.table.index, "str"))
-            parts.append(Part(name, sheet, replace(reading, name=name)))
+            parts.append(Part(name, sheet, replace(reading, name=name), grid.sheet))
             found = []
+    if any(TITLED[FLUID] in part.reading.descriptions for part in parts):
+        return [part._replace(reading=_mineral_by_default(part.reading)) for part in parts]
     return parts
+
+
+def _mineral_by_default(reading: Reading) -> Reading:
+    """A workbook that keeps its esters on one sheet has none on the others."""
+    default = {TITLED[FLUID]: pd.Series("mineral oil", reading.table.index, "str")}
+    return replace(reading, descriptions=default | reading.descriptions)
 
 
 def _read_part(
@@ -68,7 +77,7 @@ def _read_part(
 ) -> Reading:
     """Where a named column is absent, the part is read as if it had not been named."""
     try:
-        return read_grid(name, grid, options, True, notes.copy())
+        return read_rows(name, grid, options, True, notes.copy())
     except NoColumn as error:
         absent = NoColumn(f"{name}: {error}", error.role)
     except InputError as error:
