@@ -21,10 +21,11 @@ from dgadiag.datasets.dataset import (
 )
 from dgadiag.datasets.origins import places_of
 from dgadiag.errors import InputError, unknown
+from dgadiag.features.sets import SETS
 from dgadiag.reading.plain import PlainTable, read_table
 from dgadiag.reading.sources import names_data_set
 
-EVERY_COLUMN = "columns", "gases", "derived"  # A table has no gases to single out.
+EVERY_COLUMN = "columns", *SETS  # A table has no gases to single out.
 
 
 def load_table(data: Data, *wanted: Sequence[str]) -> list[Dataset]:

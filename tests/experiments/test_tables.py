@@ -206,3 +206,9 @@ def test_published_tables_have_their_stated_shapes(real_data, name):
     rows, features = load_table(Data(source=name), ["columns"])[0].table.shape
     assert f": {rows:,} " in CATALOGUE[name].description
     assert f", {features:,} " in CATALOGUE[name].description
+
+
+@pytest.mark.parametrize("config", ["quick", "paper"])
+def test_the_built_in_configs_take_a_table(plan, samples, config):
+    made = plan("data={source: samples.csv, kind: table}", config=config)
+    assert made.datasets[0].features == list(samples.columns.drop("fault"))
