@@ -22,7 +22,8 @@ LIMIT_BYTES = 2e9
 # With 70 rows, the accuracy of guessing has a standard deviation of 0.06, however many runs.
 CHANCE, MARGIN = 0.5, 0.15
 FOLDS = "runs=5", "split={kind: kfold, folds: 5}"
-MAIN = *FOLDS, "sensitivity=null", "train.optimizers=[none]", "train.save=false"
+UNTUNED = "train.optimizers=[none]", "train.controls=false", "train.save=false"
+MAIN = *FOLDS, *UNTUNED, "sensitivity=null"
 NOISE = {
     "bfso": FOLDS,
     "cgwo-svm": FOLDS,
