@@ -55,9 +55,10 @@ def excesses(screen: Screen, stable: np.ndarray | bool = False) -> np.ndarray:
     That is its lower limit, or its upper one in `stable` oil, and at least three times the noise.
     """
     rows = []
-    for gas in KEY_GASES:
+    by_gas = np.broadcast_to(stable, (len(KEY_GASES), len(screen.age)))
+    for gas, is_stable in zip(KEY_GASES, by_gas, strict=True):
         upper = screen.limit("very_high", gas)
-        limit = np.where(stable, upper, np.minimum(screen.limit("high", gas), upper))
+        limit = np.where(is_stable, upper, np.minimum(screen.limit("high", gas), upper))
         rows.append(screen.gases[gas] / np.maximum(limit, 3 * NOISE[gas]))
     return np.nan_to_num(rows)
 

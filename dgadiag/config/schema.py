@@ -82,10 +82,6 @@ class Section(BaseModel):
         stages = cls.stage_names()
         return {key: value for key, value in given.items() if value != {} or key in stages}
 
-    def as_arm_of(self, whole: "Config") -> Self:
-        self._skipped = whole.stages
-        return self
-
     @classmethod
     def stage_names(cls) -> list[str]:
         return []

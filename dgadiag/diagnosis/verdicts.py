@@ -84,7 +84,7 @@ def diagnose(
     gassing = measure_gassing(history, gases, reading, screen.own)
     steady = replace(screen, gases={**gases, **dict(zip(KEY_GASES, gassing.level, strict=True))})
     rose = gassing.made.points >= NEW_GAS
-    excess = np.where(gassing.settled, excesses(steady, ~stirring(gassing)), excesses(steady))
+    excess = excesses(steady, stable=gassing.settled & ~stirring(gassing))
     maybe_new = shows_fault(np.where(gassing.settled, 0, excess))
     excess[:, rose | extreme(gassing, steady)] = np.inf  # No error could make these normal.
     faulty = shows_fault(excess)

@@ -160,7 +160,8 @@ def _resolved(config: Config) -> Json:
         for key in "source", "test":
             data[key] = data[key] and [Path(source).name for source in data[key]]
     scalings = {config.for_data(data).scaling for data in config.data}
-    tree["scaling"] = scalings.pop()
-    if scalings:  # Each kind of data has its own default.
+    if len(scalings) == 1:
+        tree["scaling"] = scalings.pop()
+    else:  # Each kind of data has its own default.
         del tree["scaling"]
     return tree

@@ -134,6 +134,8 @@ def parting_column(
     # Files overlap, and a copy of a sample is no second sample.
     copies = repeated.assign(gases=gas_keys(table.loc[repeated.index])).duplicated()
     repeated = repeated[~copies]
+    if repeated.empty:
+        return None
     for cells in texts:
         own = repeated[repeated.index.isin(cells.index)]
         samples = (

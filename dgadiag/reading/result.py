@@ -132,7 +132,8 @@ class Reading:
             raise InputError(
                 f"{self.name} has no label column, and {job} needs each sample's fault. {cure}"
             )
-        if lacking := [name for name in numeric if name not in self.table.select_dtypes("number")]:
+        numbers = self.table.select_dtypes("number")
+        if lacking := [name for name in numeric if name not in numbers]:
             raise InputError(
                 f"{self.name} lacks numbers for {', '.join(lacking)}, which {job} needs."
             )
