@@ -187,9 +187,9 @@ def test_a_monitor_that_drops_out_makes_no_new_gas(followed):
 
 @pytest.fixture(scope="module")
 def wild():
-    """600 histories of samples and of monitor readings, with jumps, air, gaps and replicates."""
+    """1,500 histories of samples and of monitor readings, with jumps, air, gaps and replicates."""
     rng = np.random.default_rng(0)
-    ids = np.repeat(np.arange(600), rng.integers(1, 20, 600))
+    ids = np.repeat(np.arange(1500), rng.integers(1, 20, 1500))
     dense, sparse = rng.choice([0.25, 1], len(ids)), rng.choice([0, 1, 20, 100, 400], len(ids))
     days = pd.Series(np.where(ids % 3, sparse, dense)).groupby(ids).cumsum()
     levels = rng.choice([0, 0.4, 3, 20, 90, 400, np.nan], (len(ids), 6), p=[0.166] * 6 + [0.004])

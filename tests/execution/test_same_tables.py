@@ -31,9 +31,9 @@ def test_three_shards_in_reverse_order(lab, dgadiag, usual_tables):
     dgadiag("status", "out")
 
 
-def test_four_shards_at_once_with_one_started_twice(lab, dgadiag, usual_tables):
-    with ThreadPoolExecutor(5) as threads:
-        list(threads.map(lambda k: dgadiag(*RUN, "--shard", f"{k}/4"), (1, 2, 3, 4, 1)))
+def test_eight_shards_at_once_with_one_started_twice(lab, dgadiag, usual_tables):
+    with ThreadPoolExecutor(9) as threads:
+        list(threads.map(lambda k: dgadiag(*RUN, "--shard", f"{k}/8"), [*range(1, 9), 1]))
     assert lab.tables() == usual_tables
 
     unit = next(lab.folder.glob("out/units/train/*rf*.json"))
