@@ -16,7 +16,7 @@ import numpy as np
 from scipy.stats import ttest_rel
 
 from dgadiag import LSTMClassifier, feature_table, read_samples
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.splits import folds_of
 
 SEEDS = range(12)

@@ -14,7 +14,8 @@ from dgadiag.config.schema import Data
 from dgadiag.data import downloading
 from dgadiag.data.catalogue import CATALOGUE, UNSTATED, DataSet, Download
 from dgadiag.data.copies import near_copies
-from dgadiag.data.leaks import gas_keys, shared_rows
+from dgadiag.data.keys import gas_keys
+from dgadiag.data.leaks import shared_rows
 from dgadiag.data.names import CLASSES
 from dgadiag.data.table_catalogue import TableLayout
 from dgadiag.datasets.tables import load_table

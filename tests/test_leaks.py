@@ -4,7 +4,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgadiag.data.leaks import disguised_labels, gas_keys, shared_rows
+from dgadiag.data.keys import gas_keys
+from dgadiag.data.leaks import disguised_labels, shared_rows
 from dgadiag.data.names import CLASSES, KEY_GASES
 
 ROWS = 210

@@ -8,7 +8,7 @@ import pandas as pd
 
 from dgadiag.classical import METHODS, Method
 from dgadiag.classical.scoring import class_of
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import CLASSES, GASES, KEY_GASES, LABEL
 
 STRONG_CORRELATION = 0.9

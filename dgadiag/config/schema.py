@@ -20,8 +20,7 @@ from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.errors import unknown
 from dgadiag.features.scaling import Scaling
 from dgadiag.plugins import is_import_path
-from dgadiag.reading import ReadOptions
-from dgadiag.reading.plain import TableOptions
+from dgadiag.reading import ReadOptions, TableOptions
 
 RIVALS = ["gsdto", "pso", "gwo", "woa", "ga"]
 ARM_NAME = r"^[\w-]{1,40}$"  # It names a folder too.

@@ -11,7 +11,8 @@ import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
-from dgadiag.data.leaks import gas_keys, shared_rows
+from dgadiag.data.keys import gas_keys
+from dgadiag.data.leaks import shared_rows
 from dgadiag.data.names import KEY_GASES
 from dgadiag.data.splits import joined_groups
 

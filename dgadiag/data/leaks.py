@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import KEY_GASES
 
 # The label must explain this share of a column's variation (Goodman and Kruskal's lambda).
@@ -14,14 +15,6 @@ from dgadiag.data.names import KEY_GASES
 EXPLAINED = 0.95
 CHANCE = 0.01
 FEWEST_ROWS = 3
-
-
-def gas_keys(table: pd.DataFrame) -> np.ndarray:
-    """One number per row, equal in any table for rows whose key gases agree to 2 decimals."""
-    gases = table[list(KEY_GASES)].to_numpy(float).round(2)
-    # The hash reads bits, and both zero and NaN have more than one pattern.
-    canonical = np.nan_to_num(gases, nan=-1.0) + 0.0
-    return pd.util.hash_pandas_object(pd.DataFrame(canonical), index=False).to_numpy()
 
 
 def shared_rows(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:

@@ -5,7 +5,8 @@ import pandas as pd
 
 from dgadiag.data.catalogue import DataSet
 from dgadiag.data.copies import near_copies
-from dgadiag.data.leaks import gas_keys, shared_rows
+from dgadiag.data.keys import gas_keys
+from dgadiag.data.leaks import shared_rows
 
 
 def rows_kept(entry: DataSet, published: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:

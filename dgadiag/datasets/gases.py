@@ -10,7 +10,8 @@ import pandas as pd
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.copies import copy_groups, near_copies
-from dgadiag.data.leaks import gas_keys, shared_rows
+from dgadiag.data.keys import gas_keys
+from dgadiag.data.leaks import shared_rows
 from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.data.splits import joined_groups
 from dgadiag.datasets.about import Dropped
@@ -26,10 +27,7 @@ from dgadiag.errors import InputError, unknown
 from dgadiag.features.formulas import columns_of
 from dgadiag.features.sets import NAMED, SETS, source_columns
 from dgadiag.features.swaps import swap_notes
-from dgadiag.reading import Reading, read_file
-from dgadiag.reading.identity import possible_transformers
-from dgadiag.reading.labels import class_of
-from dgadiag.reading.result import FILE
+from dgadiag.reading import FILE, Reading, class_of, possible_transformers, read_file
 
 PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
 

@@ -22,8 +22,7 @@ from dgadiag.datasets.dataset import (
 from dgadiag.datasets.origins import places_of
 from dgadiag.errors import InputError, unknown
 from dgadiag.features.sets import SETS
-from dgadiag.reading.plain import PlainTable, read_table
-from dgadiag.reading.sources import names_data_set
+from dgadiag.reading import PlainTable, names_data_set, read_table
 
 EVERY_COLUMN = "columns", *SETS  # A table has no gases to single out.
 

@@ -13,8 +13,7 @@ from dgadiag.errors import InputError
 from dgadiag.models.calibration import case_weights
 from dgadiag.models.learning import learn_fleet
 from dgadiag.models.saved import Model
-from dgadiag.reading import Reading
-from dgadiag.reading.identity import possible_transformers
+from dgadiag.reading import Reading, possible_transformers
 from dgadiag.text import counted
 
 FEWEST_CASES = 20  # With fewer, the cutoff is the single worst case, or there is none.

@@ -15,7 +15,7 @@ from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES, UNRATED
 from dgadiag.diagnosis.problems import lower_bounds
 from dgadiag.diagnosis.trends import robust_rate
 from dgadiag.diagnosis.verdicts import Diagnosis
-from dgadiag.reading.identity import NO_TRANSFORMER, qualifiers
+from dgadiag.reading import NO_TRANSFORMER, qualifiers
 
 STATUS_MEANINGS = {3: "probably gassing", 2: "possibly gassing", 1: "probably normal"}
 CHANGES = {"new": "newly urgent", "worse": "worse", "better": "better"}

@@ -14,8 +14,7 @@ from pandas.api.typing import Rolling
 from dgadiag.classical.method import Gases
 from dgadiag.data.names import DATE, KEY_GASES
 from dgadiag.diagnosis.losses import has_air, lost_gas
-from dgadiag.reading.identity import NO_TRANSFORMER
-from dgadiag.reading.options import ROLES
+from dgadiag.reading import NO_TRANSFORMER, ROLES
 
 NONE = -1  # as a position
 MONTH, YEAR = 31, 365.25

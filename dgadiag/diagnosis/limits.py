@@ -9,7 +9,7 @@ from dgadiag.classical.screening import SCREENED, STATUSES, Limits, Screen
 from dgadiag.classical.verdict import NOISE
 from dgadiag.data.names import KEY_GASES
 from dgadiag.errors import InputError, unknown
-from dgadiag.reading.identity import NO_TRANSFORMER
+from dgadiag.reading import NO_TRANSFORMER
 
 SECTIONS = [*(test for test in STATUSES if test != "confirmed"), "point"]
 # The percentiles that IEEE took of its survey.

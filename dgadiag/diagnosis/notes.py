@@ -6,7 +6,7 @@ import pandas as pd
 from dgadiag.data.names import DATE, ID
 from dgadiag.diagnosis.limits import describe_limits
 from dgadiag.diagnosis.verdicts import Diagnosis
-from dgadiag.reading.identity import NO_TRANSFORMER
+from dgadiag.reading import NO_TRANSFORMER
 from dgadiag.text import counted
 
 

@@ -30,9 +30,7 @@ from dgadiag.diagnosis.priority import NEW_GAS, Urgency, extreme, rate_urgency, 
 from dgadiag.diagnosis.problems import holds_nothing, row_notes, row_problems
 from dgadiag.diagnosis.reasons import reasons
 from dgadiag.diagnosis.trends import breathed_lately, compute_trends
-from dgadiag.reading import Reading
-from dgadiag.reading.identity import NO_TRANSFORMER, transformer_numbers
-from dgadiag.reading.options import AGE
+from dgadiag.reading import AGE, NO_TRANSFORMER, Reading, transformer_numbers
 
 if TYPE_CHECKING:
     from dgadiag.models.saved import Model

@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import DATE, ID
 from dgadiag.reading.words import folded, lexicon, phrases, tokens
 

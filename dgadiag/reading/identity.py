@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import DATE, ID, KEY_GASES, LABEL
 from dgadiag.reading.options import ROLES, SERIAL, SITE
 from dgadiag.reading.result import NAME, PART, Reading

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import DATE, GASES, ID
 from dgadiag.reading.compartments import TITLED, set_apart
 from dgadiag.reading.dates import names_period

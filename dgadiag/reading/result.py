@@ -48,6 +48,10 @@ class Reading:
         """Why each row is out of scope or may be no sample; missing for the others."""
         return self.set_aside.reindex(self.table.index)
 
+    def out_of_scope(self) -> np.ndarray:
+        """The rows of other equipment or another fluid. Those in doubt are not among them."""
+        return self.reasons().str.startswith("out of scope").to_numpy(bool)
+
     def with_reasons(self, table: pd.DataFrame) -> pd.DataFrame:
         """`table` with a last column, `problem`, if any row has a reason."""
         if self.set_aside.empty:

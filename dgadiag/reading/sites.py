@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import DATE
 from dgadiag.reading import identity
 from dgadiag.reading.options import SITE, cure

@@ -7,8 +7,7 @@ import xlsxwriter
 
 from dgadiag.diagnosis import diagnose
 from dgadiag.diagnosis.fleet import rank_fleet, summary
-from dgadiag.reading import ReadOptions, read_files
-from dgadiag.reading.identity import transformer_numbers
+from dgadiag.reading import ReadOptions, read_files, transformer_numbers
 
 GASES = "H2,CH4,C2H6,C2H4,C2H2"
 CLEAN, STILL, ARCING = "10,5,5,3,0", "11,5,5,3,0", "40,12,5,12,25"

@@ -10,7 +10,7 @@ from dgadiag.diagnosis import Diagnosis
 from dgadiag.diagnosis.explanation import Explanation, Record, explain, records
 from dgadiag.diagnosis.fleet import changes_in_gas
 from dgadiag.diagnosis.outputs.plots import Chart, plot_trend
-from dgadiag.reading.identity import NO_TRANSFORMER
+from dgadiag.reading import NO_TRANSFORMER
 
 LISTED_SAMPLES = 24
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from dgadiag.config.schema import Config
 from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.leaks import gas_keys
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import SOURCE
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
