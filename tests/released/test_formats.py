@@ -8,6 +8,7 @@ import pandas as pd
 from dgadiag import load_model
 
 FORMAT_1 = Path(__file__).parent / "format-1"
+FORMAT_2 = Path(__file__).parent / "format-2"
 
 
 def test_a_folder_of_format_1_reports_whole_and_keeps_its_units(dgadiag, tmp_path):
@@ -22,3 +23,17 @@ def test_a_folder_of_format_1_reports_whole_and_keeps_its_units(dgadiag, tmp_pat
     units = sorted((tmp_path / "results/units").rglob("*"))
     assert "gsdto is revision 1" in dgadiag("run", "config.yaml", "--out", "results", code=2).stderr
     assert sorted((tmp_path / "results/units").rglob("*")) == units
+
+
+def test_a_folder_of_format_2_with_arms_reports_whole_and_resumes(dgadiag, tmp_path):
+    shutil.copytree(FORMAT_2, tmp_path, dirs_exist_ok=True)
+    dgadiag("report", "results")
+    for path in FORMAT_2.glob("tables/*.csv"):
+        then, now = (
+            pd.read_csv(path),
+            pd.read_csv(tmp_path / "results" / path.name.replace("-", "/")),
+        )
+        pd.testing.assert_frame_equal(now[list(then)], then)
+    for path in "model.dgadiag", "arms/shallow/model.dgadiag":
+        assert load_model(tmp_path / "results" / path).about["method"] == "tree"
+    assert " 0 to do" in dgadiag("run", "config.yaml", "--out", "results").stderr

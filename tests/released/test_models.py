@@ -2,7 +2,7 @@
 
 `dgadiag train` made each from rows of the synthetic sample: the plain names as its gases, `-water`
 with an invented column, and `-table` and the two-class kinds as a table with gaps and categories.
-answers.npz holds what that version answered for asked.csv.
+Each format's answers.npz holds what that version answered for asked.csv.
 """
 
 import os
@@ -20,8 +20,10 @@ from dgadiag import InputError, load_model
 from dgadiag.data.names import KEY_GASES
 from dgadiag.models.stored.foreign import Foreign
 
-MODELS = Path(__file__).parent / "format-1/models"
-NAMES = sorted(path.stem for path in MODELS.glob("*.dgadiag"))
+RELEASED = Path(__file__).parent
+MODELS = RELEASED / "format-1/models"
+FILES = sorted(RELEASED.glob("format-*/models/*.dgadiag"))
+BUILT_IN = [path for path in FILES if path.stem != "plug-in"]
 ASKED = pd.read_csv(MODELS / "asked.csv")
 
 
@@ -30,9 +32,14 @@ def plug_in(monkeypatch):
     monkeypatch.syspath_prepend(MODELS)
 
 
-def assert_answers_as_released(model, name):
-    with np.load(MODELS / "answers.npz") as answers:
-        then = {key.split(".")[1]: answers[key] for key in answers if key.split(".")[0] == name}
+def name_of(path):
+    return f"{path.parents[1].name}-{path.name}"
+
+
+def assert_answers_as_released(model, path):
+    with np.load(path.with_name("answers.npz")) as answers:
+        own = [key for key in answers if key.split(".")[0] == path.stem]
+        then = {key.split(".")[1]: answers[key] for key in own}
     # A row without gas is no longer given a fault.
     kept = (ASKED[list(KEY_GASES)] > 0).any(axis="columns").to_numpy()
     found = model.predict_proba(ASKED)[kept]
@@ -41,17 +48,18 @@ def assert_answers_as_released(model, name):
         assert getattr(model, method)(ASKED)[kept].tolist() == expected[kept].tolist()
 
 
-@pytest.mark.parametrize("name", NAMES)
-def test_a_model_of_format_1_predicts_as_it_did_and_after_saving_it_again(name, saved):
-    model = load_model(MODELS / f"{name}.dgadiag", trusted=["my_lab.Linear"])
-    assert isinstance(model.predictor.decider, Foreign) == (name == "plug-in")
-    assert_answers_as_released(model, name)
-    assert_answers_as_released(load_model(saved(model), trusted=["my_lab.Linear"]), name)
+@pytest.mark.parametrize("path", FILES, ids=name_of)
+def test_a_released_model_predicts_as_it_did_and_after_saving_it_again(path, saved):
+    model = load_model(path, trusted=["my_lab.Linear"])
+    assert isinstance(model.predictor.decider, Foreign) == (path not in BUILT_IN)
+    assert_answers_as_released(model, path)
+    assert_answers_as_released(load_model(saved(model), trusted=["my_lab.Linear"]), path)
 
 
-def test_a_plug_in_of_format_1_still_needs_trust():
+@pytest.mark.parametrize("path", sorted(set(FILES) - set(BUILT_IN)), ids=name_of)
+def test_a_released_plug_in_still_needs_trust(path):
     with pytest.raises(InputError, match=r"trusted=\['my_lab.Linear'\]"):
-        load_model(MODELS / "plug-in.dgadiag")
+        load_model(path)
 
 
 def test_a_new_derived_feature_and_a_new_voter_change_no_stored_model(saved, tmp_path):
@@ -67,17 +75,16 @@ def test_a_new_derived_feature_and_a_new_voter_change_no_stored_model(saved, tmp
         assert old in source
         source = source.replace(old, new)
     (package / "features/sets.py").write_text(source)
-    for name in set(NAMES) - {"plug-in"}:
-        saved(load_model(MODELS / f"{name}.dgadiag")).rename(tmp_path / f"{name}.dgadiag")
+    for path in BUILT_IN:
+        saved(load_model(path)).rename(tmp_path / name_of(path))
     script = f"""
 import runpy
 from dgadiag.features.sets import DERIVED
 assert "water" in DERIVED
 tests = runpy.run_path({__file__!r})
-for name in set(tests["NAMES"]) - {{"plug-in"}}:
-    for folder in tests["MODELS"], ".":
-        model = tests["load_model"](f"{{folder}}/{{name}}.dgadiag")
-        tests["assert_answers_as_released"](model, name)
+for path in tests["BUILT_IN"]:
+    for file in path, tests["name_of"](path):
+        tests["assert_answers_as_released"](tests["load_model"](file), path)
 """
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     subprocess.run([sys.executable, "-c", script], cwd=tmp_path, env=environment, check=True)
