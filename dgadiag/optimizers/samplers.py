@@ -35,16 +35,23 @@ class CMAES(Optimizer):
     """The covariance matrix adaptation of `cmaes`, which Optuna's sampler runs."""
 
     requires: ClassVar = ("cmaes",)
+    revision: ClassVar = 2
 
     sigma: Annotated[float, Field(gt=0)] = 1 / 6  # Optuna's, for a range of 1.
 
     def run(self, search: Search) -> None:
         from cmaes import CMA
 
+        class Repeatable(CMA):
+            def _sample_solution(self) -> np.ndarray:
+                # Each BLAS picks other eigenvectors, but B D Bᵀ is the same with all of them.
+                B, D = self._eigen_decomposition()
+                return self._mean + self._sigma * (B * D) @ B.T @ self._rng.randn(self.dim)
+
         size = max(4, search.agents)  # Its weights need two parents.
         seed, cube = int(search.rng.integers(2**31)), np.tile([0.0, 1.0], (search.dimensions, 1))
         centre = np.full(search.dimensions, 0.5)
-        strategy = CMA(centre, self.sigma, cube, seed=seed, population_size=size)
+        strategy = Repeatable(centre, self.sigma, cube, seed=seed, population_size=size)
         for _ in search.iterations():
             x, fitness = search.evaluate(np.array([strategy.ask() for _ in range(size)]))
             strategy.tell(list(zip(x, fitness, strict=True)))
