@@ -2,17 +2,50 @@
 
 import codecs
 import csv
+import errno
 import os
 import stat
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import BinaryIO
 
 import pandas as pd
 
+from dgadiag.errors import InputError
 from dgadiag.text import FORMULA_START, PLAIN_NUMBER
+
+
+def require_writable(folder: Path, named: Path) -> None:
+    """By making the missing folders inside a scratch one, since permissions do not tell all.
+
+    `named` is what the user asked for: that folder, or a file in it.
+    """
+    path = Path(os.path.realpath(folder))
+    existing = next(place for place in (path, *path.parents) if os.path.lexists(place))
+    if existing.is_file():
+        raise InputError(f"{folder if existing == path else existing} is a file. Name a folder.")
+    if any(os.path.lexists(p) and not p.exists() for p in (folder, *folder.parents)):
+        raise InputError(f"{named} is behind a link that leads nowhere. Give another --out.")
+    try:
+        with TemporaryDirectory(prefix=".dgadiag-", dir=existing) as scratch:
+            (scratch / path.relative_to(existing)).mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            raise OSError(error.errno, error.strerror, str(named)) from None
+        raise InputError(
+            f"Cannot write to {named}: {error.strerror}. Give another --out."
+        ) from None
+
+
+def require_replaceable(path: Path) -> None:
+    """Refuse, before any work, a file that `replacing` could not write."""
+    if os.path.isdir(path):  # noqa: PTH112
+        raise InputError(f"{path} is a folder. Name a file to write.")
+    if os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113
+        require_writable(Path(os.path.realpath(path)).parent, path)
 
 
 @contextmanager
@@ -39,8 +72,13 @@ def replacing(path: Path) -> Iterator[Path]:
         if old:
             _copy_access(old, scratch)
         scratch.replace(target)
+    except OSError as error:
+        if error.filename == str(scratch):
+            error.filename = str(path)  # The user never named the scratch file.
+        raise
     finally:
-        scratch.unlink(missing_ok=True)
+        with suppress(OSError):  # It is gone, or was never made.
+            scratch.unlink()
 
 
 def _copy_access(old: os.stat_result, path: Path) -> None:

@@ -1,9 +1,19 @@
-"""Libraries that only some methods need."""
+"""The libraries that results depend on, some of which only a few methods need."""
 
 from collections.abc import Iterable
 from importlib.util import find_spec
 
 from dgadiag.errors import NO_TENSORFLOW, InputError
+
+# By module: the name that its version is recorded under, and any other that installs it.
+DISTRIBUTIONS = {
+    **{name: [name] for name in ("dgadiag", "numpy", "pandas", "scipy")},
+    "sklearn": ["scikit-learn"],
+    "tensorflow": ["tensorflow", "tensorflow-cpu"],
+    "xgboost": ["xgboost", "xgboost-cpu"],
+    "imblearn": ["imbalanced-learn"],
+    **{name: [name] for name in ("lightgbm", "optuna", "cmaes")},
+}
 
 
 def require_modules(modules: Iterable[str]) -> None:

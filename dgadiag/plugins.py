@@ -4,16 +4,14 @@ import ast
 import hashlib
 import inspect
 import pkgutil
-import site
 import sys
-import sysconfig
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
-from dgadiag.errors import InputError, unknown
+from dgadiag.errors import InputError, described, is_installed, unknown
 
 # Where users' modules may lie. Nothing is imported from here unless a config names a module.
 FOLDERS: list[Path] = []
@@ -35,8 +33,8 @@ def look_up(kind: str, name: str, built_in: Mapping[str, Any]) -> Any:
         return pkgutil.resolve_name(name)
     except Exception as error:  # The user's module can fail in any way.
         raise InputError(
-            f"Cannot import the {kind} {name!r}: {error}. Write it as module:Class, and put the "
-            "module beside the config or install it."
+            f"Cannot import the {kind} {name!r}: {described(error)}. Write it as module:Class, "
+            "and put the module beside the config or install it."
         ) from error
 
 
@@ -71,9 +69,8 @@ def _own_files(module: str, package: str) -> Iterator[tuple[str, Path]]:
     places = [Path(place) for place in spec.submodule_search_locations or ()]
     if not places and spec.has_location and spec.origin:
         places = [Path(spec.origin).with_suffix("")]
-    installed = [sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages()]
     for place in places:
-        if top == package or not any(map(place.is_relative_to, installed)):
+        if top == package or not is_installed(place):
             for depth in range(len(parts) + 1):
                 stem = place.joinpath(*parts[:depth])
                 paths = filter(Path.is_file, [stem / "__init__.py", stem.with_suffix(".py")])

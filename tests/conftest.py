@@ -95,13 +95,13 @@ def dgadiag(tmp_path):
     It starts warm, unless it is `cold` or has settings that only a new interpreter would take.
     """
 
-    def run(*arguments, code=0, cold=False, **options):
+    def run(*arguments, code=0, cold=False, tracebacks=0, **options):
         settings = options.get("env", {}).items() - os.environ.items()
         cold |= "preexec_fn" in options or any(name.startswith("PYTHON") for name, _ in settings)
         command = [sys.executable if cold else WARM_PYTHON, "-m", "dgadiag", *map(str, arguments)]
         done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, **options)
         assert done.returncode == code, done.stderr
-        assert "Traceback" not in done.stderr
+        assert done.stderr.count("Traceback") == tracebacks, done.stderr
         return done
 
     return run

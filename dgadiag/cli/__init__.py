@@ -95,6 +95,9 @@ def main() -> None:
     except InputError as error:
         say(f"Error: {error}", "red")
         sys.exit(2)
+    except MemoryError as error:
+        say(f"Error: {described(error)}", "red")
+        sys.exit(1)
     except OSError as error:
         place = f": {error.filename}" if error.filename else ""
         say(f"Error: {error.strerror or error}{place}", "red")

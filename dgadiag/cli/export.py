@@ -16,12 +16,14 @@ def export(
     ] = None,
 ) -> None:
     """Write an LSTM, GRU or CNN as a .keras file, and print its inputs and outputs."""
+    from dgadiag.files import require_replaceable
     from dgadiag.libraries import require_modules
     from dgadiag.models.saved import load_model
 
     loaded, out = load_model(model), out or model.with_suffix(".keras")
     if out.suffix != ".keras":
         raise InputError(f"Keras needs the name {str(out)!r} to end in .keras.")
+    require_replaceable(out)
     require_modules(["tensorflow"])
     loaded.to_keras(out)
     inputs = enumerate(loaded.predictor.feature_names)

@@ -1,7 +1,7 @@
 """One invocation of an experiment command, from its plan to its exit code."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
 
@@ -13,9 +13,11 @@ from dgadiag.cli.summary import present, say_failures
 from dgadiag.config.schema import Config
 from dgadiag.execution.cluster import DaskPool
 from dgadiag.execution.estimate import Trial
+from dgadiag.execution.journal import Failure
 from dgadiag.execution.locks import presence, turn
 from dgadiag.execution.pools import LocalPool, Pool, available_cores
 from dgadiag.execution.runner import Runner, outstanding, shard
+from dgadiag.execution.units import Key
 from dgadiag.experiments.folder import examine
 from dgadiag.experiments.outputs import current_summary, withdraw_outputs, write_outputs
 from dgadiag.experiments.plan import make_plan
@@ -23,6 +25,7 @@ from dgadiag.experiments.stored import load_results, store_of
 from dgadiag.report.summary import Summary
 from dgadiag.results.arms import own_names
 from dgadiag.results.results import Results
+from dgadiag.results.settings import has_plug_in
 from dgadiag.text import counted
 
 
@@ -71,13 +74,15 @@ class Invocation:
             is_early = self.part and results.missing
             summary = _summary(results, path) if results.units and not is_early else Summary()
         lost = [task.key for task in self.wanted if task.key not in results.units]
-        failures = dict.fromkeys(lost, "its stored result is not whole") | failures
-        say_failures(failures)
+        self._say_tracebacks(failures)
+        reasons = {key: failure.reason for key, failure in failures.items()}
+        reasons = dict.fromkeys(lost, "its stored result is not whole") | reasons
+        say_failures(reasons)
         if is_early:
             self._note(f"This shard has ended. `dgadiag status {path}` shows the others.")
         elif results.units:
             present(results, summary, path, self.stages, self.quiet)
-        if not failures:
+        if not reasons:
             return 0
         return 3 if any(task.key in results.units for task in self.wanted) else 1
 
@@ -117,6 +122,15 @@ class Invocation:
                 say(f"Dropped {counted(gap['rows'], 'row')} of {gap['file']}: {gap['reason']}.")
         if shared := len(self.plan.shared):
             self._note(f"The arms share what they have in common: {counted(shared, 'unit')} fewer.")
+
+    def _say_tracebacks(self, failures: Mapping[Key, Failure]) -> None:
+        """The first of each method that runs a plug-in. The folder holds those of all units."""
+        first: dict[str, str] = {}
+        for task in self.tasks:
+            if task.key in failures and has_plug_in(task.settings):
+                first.setdefault(task.key.label, failures[task.key].traceback)
+        for traceback in dict.fromkeys(filter(None, first.values())):
+            say(traceback.rstrip())
 
     def _examine(self, path: Path) -> None:
         self.folder = examine(path, self.plan, self.stages, self.force)

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dgadiag import bundled, plugins
-from dgadiag.config.strict_yaml import LARGEST_BYTES, load_yaml
+from dgadiag.config.strict_yaml import LARGEST_BYTES, load_value, load_yaml
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.errors import InputError
 
@@ -78,7 +78,7 @@ def _apply(tree: dict[str, Any], change: str) -> None:
         raise InputError(f"--set {change!r} is not KEY=VALUE. Write it like --set train.agents=5.")
     if not text.strip():
         raise InputError(f"--set {change!r} has no value. Write null to unset a key.")
-    _put(tree, dotted.strip().split("."), load_yaml(text, f"--set {dotted}"), dotted)
+    _put(tree, dotted.strip().split("."), load_value(text, f"--set {dotted}"), dotted)
 
 
 def _put(node: Any, keys: list[str], value: Any, dotted: str) -> None:

@@ -17,6 +17,7 @@ from pydantic import (
 )
 
 from dgadiag.data.catalogue import CATALOGUE
+from dgadiag.data.names import ID
 from dgadiag.errors import unknown
 from dgadiag.features.scaling import Scaling
 from dgadiag.plugins import is_import_path
@@ -40,7 +41,17 @@ def _spelt(label: str) -> str:
 
 
 def _comma_listed(value: Any) -> Any:
-    return value.split(",") if isinstance(value, str) else value
+    """A comma inside a formula's brackets or quotes parts nothing."""
+    if not isinstance(value, str):
+        return value
+    items, depth = [""], 0
+    for piece in re.findall(r"""'[^']*'|"[^"]*"|.""", value, re.DOTALL):
+        depth += (piece == "(") - (piece == ")")
+        if piece == "," and not depth:
+            items.append("")
+        else:
+            items[-1] += piece
+    return [item.strip() for item in items]
 
 
 def _lower(value: Any) -> Any:
@@ -130,6 +141,15 @@ class Data(Section):
         return self.kind == "gases" if self.kind else not is_table
 
     @property
+    def is_public(self) -> bool:
+        return all(name in CATALOGUE for name in (*self.source, *(self.test or ())))
+
+    @property
+    def has_known_ids(self) -> bool:
+        """Whether the user or the catalogue says which column names the transformers, if any."""
+        return self.is_public or ID in self.read_options().columns
+
+    @property
     def positive_class(self) -> str | None:
         entry = CATALOGUE.get(self.source[0])
         usual = entry.table.positive if entry and entry.table and not self.labels else None
@@ -196,7 +216,7 @@ class Config(Section):
     runs: Runs = 20
     split: Split = Split()
     data: Annotated[list[Data], BeforeValidator(listed), Field(min_length=1)]
-    features: Texts = ["gases", "derived"]
+    features: Annotated[Texts, BeforeValidator(_comma_listed)] = ["gases", "derived"]
     scaling: Annotated[Scaling, Word] = "log"
     resampling: Annotated[Literal["smote", "none"] | None, Word] = None
     preprocess: Preprocess = Preprocess()

@@ -12,6 +12,7 @@ DEEPEST = 20
 MOST_VALUES = 50_000  # With aliases written out.
 TAG = "tag:yaml.org,2002:"
 KINDS = "null", "bool", "int", "float", "str", "seq", "map"
+HASH = "\ue023"  # Stands for # where there are no comments. Its code is for private use.
 BAD_ESCAPE = "a backslash in double quotes gives no character. Use single quotes"
 
 
@@ -39,7 +40,7 @@ class _Loader(yaml.SafeLoader):
     def construct_scalar(self, node: Any) -> Any:
         if re.search("[\0\ud800-\udfff]", text := super().construct_scalar(node)):
             raise _fault(node, BAD_ESCAPE)
-        return text
+        return text.replace(HASH, "#")
 
     def scan_flow_scalar(self, style: str) -> Any:
         try:
@@ -69,8 +70,22 @@ for _tag, _pattern in {
     "merge": r"<<",
 }.items():
     _Loader.add_implicit_resolver(f"{TAG}{_tag}", re.compile(f"(?:{_pattern})$"), None)
-# A key with nothing after it is an empty section, which is not the same as `null`.
-_Loader.add_constructor(f"{TAG}blank", lambda loader, node: {})
+
+
+def _blank(loader: _Loader, node: yaml.Node) -> dict[str, Any]:
+    """A key with nothing after it is an empty section, which is not the same as `null`."""
+    mark: Any = node.end_mark
+    if position := re.compile(r" *(#\d+)").match(mark.buffer, mark.pointer):
+        raise _fault(node, f"YAML reads {position[1]} as a comment. Write '{position[1]}'")
+    return {}
+
+
+_Loader.add_constructor(f"{TAG}blank", _blank)
+
+
+def load_value(text: str, origin: str) -> Any:
+    """A value from the command line, where # starts no comment."""
+    return load_yaml(text.replace("#", HASH), origin)
 
 
 def load_yaml(text: str | bytes, origin: str) -> Any:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from statistics import fmean, median
 
 from dgadiag.errors import InputError
-from dgadiag.execution.journal import Journal
+from dgadiag.execution.journal import Failure, Journal
 from dgadiag.execution.pools import Pool
 from dgadiag.execution.units import Json, Key, Task, Unit, Work
 from dgadiag.execution.worker import Slice, attempt
@@ -91,7 +91,7 @@ class Trial:
             if works and (len(durations) >= ENOUGH_SCORES or not in_time):
                 break
             if not in_time:
-                reason = Journal(scores).first_error() or "none had a finite fitness"
+                reason, _ = Journal(scores).first_error() or Failure("none had a finite fitness")
                 message = f"In a trial of {task.key}, every candidate failed: {reason.rstrip('.')}."
                 if len(durations) >= ENOUGH_SCORES:
                     raise TrialFailed(message)
@@ -110,5 +110,5 @@ class Trial:
             reason = str(error).partition(".")[0]
             raise TrialFailed(f"A trial of {key} failed: its worker died: {reason}.") from None
         if piece.error is not None:
-            raise TrialFailed(f"A trial of {key} failed: {piece.error.rstrip('.')}.")
+            raise TrialFailed(f"A trial of {key} failed: {piece.error.reason.rstrip('.')}.")
         return piece

@@ -8,9 +8,9 @@ the process that owns the disk.
 import math
 import time
 from collections.abc import Callable
-from typing import TypeVar
+from typing import NamedTuple, Self, TypeVar
 
-from dgadiag.errors import described
+from dgadiag.errors import InputError, described, traceback_of
 
 Candidate = TypeVar("Candidate")
 SLICE_SECONDS = 1.0
@@ -21,10 +21,20 @@ class Paused(BaseException):
     """Ends a slice. Not an Exception, so that a user's optimiser cannot swallow it."""
 
 
+class Failure(NamedTuple):
+    reason: str  # One line.
+    traceback: str = ""
+
+    @classmethod
+    def of(cls, error: BaseException) -> Self:
+        is_explained = isinstance(error, InputError | MemoryError | SystemExit)
+        return cls(described(error), "" if is_explained else traceback_of(error))
+
+
 class Raised(float):
     """The score of a candidate that raised: NaN, with the error's text for later slices."""
 
-    error: str
+    error: Failure
 
 
 def lasting(scores: dict[str, float]) -> dict[str, float]:
@@ -53,7 +63,7 @@ class Journal:
                     self.fresh[key] = float(objective(candidate))
                 except Exception as error:
                     self.fresh[key] = failure = Raised(math.nan)
-                    failure.error = described(error)
+                    failure.error = Failure.of(error)
                     raise
                 finally:
                     self.durations.append(time.perf_counter() - started)
@@ -61,7 +71,7 @@ class Journal:
 
         return remembered
 
-    def first_error(self) -> str | None:
+    def first_error(self) -> Failure | None:
         """What the first candidate to raise raised, if no candidate has a score."""
         scores = (self.known | self.fresh).values()
         if any(map(math.isfinite, scores)):

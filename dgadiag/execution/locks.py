@@ -1,14 +1,11 @@
 """Locks on a folder. The system holds them for a process, so they end however that ends."""
 
-import errno
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-
-NO_LOCKS_HERE = errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP
 
 
 @contextmanager
@@ -54,9 +51,10 @@ def _held(path: Path, blocking: bool = True) -> Iterator[None]:
     lock = FileLock(path, mode=0o666, fallback_to_soft=False, preserve_lock_file=True)
     try:
         lock.acquire(blocking=blocking)
-    except OSError as error:
-        if error.errno not in NO_LOCKS_HERE:
-            raise
+    except Timeout:
+        raise
+    except OSError:
+        pass  # Each file system has its own number for it. A worse fault stops the next write.
     try:
         yield
     finally:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
 
-from dgadiag.execution.journal import lasting
+from dgadiag.execution.journal import Failure, lasting
 from dgadiag.execution.pools import Pool
 from dgadiag.execution.store import Store
 from dgadiag.execution.units import Json, Key, Task, Unit
@@ -43,9 +43,9 @@ class Runner:
         self._store, self._pool, self._observe = store, pool, observe
         self._ready: deque[_Job] = deque()
         self._waiting: dict[Key, list[Task]] = defaultdict(list)
-        self._failures: dict[Key, str] = {}
+        self._failures: dict[Key, Failure] = {}
 
-    def run(self, tasks: Iterable[Task], done: Mapping[Key, Unit]) -> dict[Key, str]:
+    def run(self, tasks: Iterable[Task], done: Mapping[Key, Unit]) -> dict[Key, Failure]:
         """Run tasks that `outstanding` gave. Returns why each failed one failed."""
         for task in tasks:
             if task.needs and task.needs.key not in done:
@@ -75,7 +75,8 @@ class Runner:
             if job.deaths < ATTEMPTS:
                 self._ready.appendleft(job)
             else:
-                self._fail(job.task, f"its worker died twice: {str(error).partition('.')[0]}")
+                cause = f"{str(error).partition('.')[0]}. It may have run out of memory"
+                self._fail(job.task, Failure(f"its worker died twice: {cause}"))
             return
         job.seconds += piece.seconds
         if piece.result is not None:
@@ -99,9 +100,9 @@ class Runner:
         else:
             self._ready.appendleft(job)
 
-    def _fail(self, task: Task, error: str) -> None:
-        self._store.fail(task.key, error)
-        self._failures[task.key] = error
+    def _fail(self, task: Task, failure: Failure) -> None:
+        self._store.fail(task.key, *failure)
+        self._failures[task.key] = failure
         self._observe(task, 0, True)
         for follower in self._waiting.pop(task.key, []):
-            self._fail(follower, f"it needs {task.key}, which failed")
+            self._fail(follower, Failure(f"it needs {task.key}, which failed"))

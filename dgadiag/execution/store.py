@@ -35,7 +35,8 @@ class Store:
     def save(self, unit: Unit) -> None:
         stored = {field.name: getattr(unit, field.name) for field in fields(Unit)}
         write_text(self._path(unit.key, "json"), json.dumps(stored, separators=(",", ":")))
-        for leftover in self._path(unit.key, "failed"), self._journal(unit):
+        failed = (self._path(unit.key, suffix) for suffix in ("failed", "traceback"))
+        for leftover in *failed, self._journal(unit):
             leftover.unlink(missing_ok=True)
 
     def remove(self, key: Key) -> None:
@@ -50,8 +51,12 @@ class Store:
                     found[key] = error
         return found
 
-    def fail(self, key: Key, error: str) -> None:
-        write_text(self._path(key, "failed"), json.dumps([key, error]))
+    def fail(self, key: Key, reason: str, traceback: str = "") -> None:
+        write_text(self._path(key, "failed"), json.dumps([key, reason]))
+        if traceback:
+            write_text(self._path(key, "traceback"), traceback.encode(errors="replace").decode())
+        else:
+            self._path(key, "traceback").unlink(missing_ok=True)
 
     def journalled(self, task: Task) -> tuple[dict[str, float], float]:
         """The scores of a task's earlier slices, and the seconds that they took."""

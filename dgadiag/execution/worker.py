@@ -14,9 +14,9 @@ from importlib.metadata import PackageNotFoundError, version
 
 from threadpoolctl import threadpool_limits
 
-from dgadiag.errors import described
-from dgadiag.execution.journal import Journal, Paused
+from dgadiag.execution.journal import Failure, Journal, Paused
 from dgadiag.execution.units import Json
+from dgadiag.libraries import DISTRIBUTIONS
 from dgadiag.startup import collect_garbage_rarely
 from dgadiag.text import printable
 
@@ -32,7 +32,6 @@ ONE_THREAD = dict.fromkeys(
     ),
     "1",
 )
-LIBRARIES = "dgadiag", "numpy", "pandas", "scikit-learn", "scipy", "tensorflow"
 
 
 @dataclass(frozen=True)
@@ -44,7 +43,7 @@ class Slice:
     seconds: float
     versions: dict[str, str]
     result: Json | None = None
-    error: str | None = None
+    error: Failure | None = None
 
 
 def attempt(work: Callable[[Journal, Json], Json], known: dict[str, float], needed: Json) -> Slice:
@@ -59,7 +58,7 @@ def attempt(work: Callable[[Journal, Json], Json], known: dict[str, float], need
     except Paused:
         pass
     except BaseException as failure:  # Even a unit's sys.exit() must not cost the others.
-        error = journal.first_error() or described(failure)
+        error = journal.first_error() or Failure.of(failure)
     seconds = time.perf_counter() - started
     return Slice(journal.fresh, journal.durations, seconds, library_versions(), result, error)
 
@@ -67,9 +66,10 @@ def attempt(work: Callable[[Journal, Json], Json], known: dict[str, float], need
 @cache
 def library_versions() -> dict[str, str]:
     versions = {"python": platform.python_version()}
-    for library in LIBRARIES:
-        with suppress(PackageNotFoundError):
-            versions[library] = version(library)
+    for library, *other_names in DISTRIBUTIONS.values():
+        for name in library, *other_names:
+            with suppress(PackageNotFoundError):
+                versions[library] = version(name)
     return versions
 
 

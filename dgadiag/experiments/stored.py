@@ -1,18 +1,15 @@
 """Reading results folders: a manifest, and the units that everything else is built from."""
 
-import errno
 import json
-import os
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from dgadiag.errors import InputError
 from dgadiag.execution.store import Store
 from dgadiag.execution.units import Key
 from dgadiag.experiments.format1 import stated_settings, upgraded_settings
-from dgadiag.files import write_text
+from dgadiag.files import require_writable, write_text
 from dgadiag.results.arms import ARMS
 from dgadiag.results.manifest import FORMAT, Manifest, check_manifest, planned_keys
 from dgadiag.results.records import Done
@@ -85,7 +82,7 @@ def load_results(folder: Path) -> Results:
 
 def claim(folder: Path) -> Manifest | None:
     """The manifest of a folder that results may be written to, if it has one yet."""
-    _require_writable(folder)
+    require_writable(folder, folder)
     taken = [path.name for pattern in (*OUTPUTS, *MODEL_FILES) for path in folder.glob(pattern)]
     manifest = read_manifest(folder)
     if taken and not manifest and not stored_units(folder):
@@ -94,22 +91,3 @@ def claim(folder: Path) -> Manifest | None:
             "Give another --out."
         )
     return manifest
-
-
-def _require_writable(folder: Path) -> None:
-    """By making the missing folders inside a scratch one, since permissions do not tell all."""
-    path = Path(os.path.realpath(folder))
-    existing = next(place for place in (path, *path.parents) if os.path.lexists(place))
-    if existing.is_file():
-        raise InputError(f"{folder if existing == path else existing} is a file. Name a folder.")
-    if any(os.path.lexists(p) and not p.exists() for p in (folder, *folder.parents)):
-        raise InputError(f"{folder} is behind a link that leads nowhere. Give another --out.")
-    try:
-        with TemporaryDirectory(prefix=".dgadiag-", dir=existing) as scratch:
-            (scratch / path.relative_to(existing)).mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT):
-            raise
-        raise InputError(
-            f"Cannot write to {folder}: {error.strerror}. Give another --out."
-        ) from None

@@ -40,7 +40,11 @@ class Booster(Classifier):
     def fit(self, X: Any, y: Any) -> Self:
         self.classes_, codes = np.unique(y, return_inverse=True)
         X = np.asarray(X)
-        self.booster_ = resolve_name(self.library_class)(**self.parameters).fit(X, codes)
+        parameters = dict(self.parameters)
+        if isinstance(weights := parameters.get("class_weight"), dict):
+            by_code = (weights.get(name, 1) for name in self.classes_.tolist())
+            parameters["class_weight"] = dict(enumerate(by_code))
+        self.booster_ = resolve_name(self.library_class)(**parameters).fit(X, codes)
         self.tried_ = X[:TRIED_ROWS]
         return self
 

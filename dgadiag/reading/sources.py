@@ -12,6 +12,7 @@ import pandas as pd
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.names import GASES, SOURCE
 from dgadiag.errors import InputError
+from dgadiag.files import require_replaceable
 from dgadiag.reading.joining import concatenate
 from dgadiag.reading.limits import check_bytes
 from dgadiag.reading.options import ReadOptions
@@ -71,9 +72,8 @@ def read_companion(source: str | Path, options: ReadOptions) -> Reading:
 
 
 def refuse_overwrite(out: Path, sources: Iterable[str | Path]) -> None:
-    """Raise `InputError` if writing `out` would destroy one of `sources`."""
-    if out.is_dir():
-        raise InputError(f"{out} is a folder. Name a file to write.")
+    """Raise `InputError` if `out` cannot be written, or if that would destroy one of `sources`."""
+    require_replaceable(out)
     target = out.resolve()  # new/../lab.csv exists only once its folder is made.
     if not target.exists():
         return

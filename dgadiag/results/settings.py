@@ -43,6 +43,10 @@ def are_settings(settings: Json) -> bool:
     return all(isinstance(settings[name], dict) for name in settings if name.startswith(BY_METHOD))
 
 
+def has_plug_in(settings: Json) -> bool:
+    return any(name.startswith("code.") for name in settings)
+
+
 def unrecorded(stored: Json, wanted: Json) -> dict[str, str]:
     """What a unit depends on today, and did not record when it was made."""
     lacking = [name for name in wanted if name not in stored and not name.startswith("defaults.")]

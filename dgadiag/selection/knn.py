@@ -37,9 +37,12 @@ def choose_search(X: np.ndarray) -> Callable[..., Callable[[np.ndarray], np.ndar
     """The faster of two searches that give the same answers."""
     if len(X) >= LEAST_ROWS and X.shape[1] <= MOST_COLUMNS:
         with suppress(ImportError):  # Numba is not installed on every platform.
-            from dgadiag.selection.knn_blocks import BlockSearch
+            import numba
 
-            return BlockSearch
+            if not numba.config.DISABLE_JIT:  # type: ignore[attr-defined]
+                from dgadiag.selection.knn_blocks import BlockSearch
+
+                return BlockSearch
     return PairSearch
 
 

@@ -4,6 +4,7 @@ Numba renews its cache when this file changes, so all that it compiles is kept h
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from typing import Any
 
 import numba
@@ -116,7 +117,9 @@ def compile_once(function: Callable) -> Callable:
     signature = (integers, packed, packed, packed, *rows)
     try:
         return numba.njit(signature, cache=True)(function)
-    except (RuntimeError, OSError):
+    except Exception:  # The cache has no place, or is damaged in one of many ways.
+        with suppress(RuntimeError, OSError):
+            numba.njit(cache=True)(function).recompile()  # Empties it, for the next process.
         return numba.njit(signature)(function)
 
 

@@ -48,10 +48,15 @@ def test_candidates_that_raise_fail_their_unit_only_if_all_do(lab, unruly, dgadi
     axis = "{var_smoothing: {low: 1e-6, high: 1.0, log: true}}"
     run = unruly("Picky", f"optimizers: [random], iterations: 1, tune: {{'unruly:Picky': {axis}}}")
     (lab.folder / "refuse-all").touch()
-    assert "run 1 on synthetic: ValueError: too smooth" in dgadiag(*run, code=3).stderr
+    messages = dgadiag(*run, "--set", "runs=2", code=3, tracebacks=1).stderr
+    assert "run 1 on synthetic: ValueError: too smooth (unruly.py, line 45)" in messages
+    stored = [path.read_text() for path in lab.folder.glob("out/units/train/*.traceback")]
+    assert len(stored) == 2 and stored[0] in messages and 'unruly.py", line 45' in stored[0]
 
     (lab.folder / "refuse-all").unlink()
-    assert dgadiag(*run).stderr.count("ranked last, as it raised ValueError: too smooth") == 1
+    messages = dgadiag(*run, "--set", "runs=2").stderr
+    assert messages.count("ranked last, as it raised ValueError: too smooth (unruly.py") == 1
+    assert not list(lab.folder.glob("out/units/train/*.traceback"))
     search = pd.read_csv(lab.folder / "out/train/tuning.csv").iloc[0]
     assert 0 < search["failures"] < search["evaluations"]
 
@@ -72,7 +77,11 @@ def test_a_search_with_failures_ends_the_same_in_any_number_of_slices(monkeypatc
     while not ((last := attempt(work, known, {})).result or last.error):
         known |= pickle.loads(pickle.dumps(last.scores))
     assert len(known) > 5 and (last.result, last.error) == (whole.result, whole.error)
-    assert whole.result["failures"] if limit > 0 else "ValueError: invalid literal" in whole.error
+    assert (
+        whole.result["failures"]
+        if limit > 0
+        else "ValueError: invalid literal" in whole.error.reason
+    )
 
 
 @pytest.mark.parametrize(

@@ -165,3 +165,22 @@ def test_every_built_in_config_plans(plan, real_data, name):
 def test_the_paper_config_has_the_papers_budget(plan):
     tasks = plan("data.source=synthetic", "sensitivity=null", config="paper").stages["train"]
     assert sum(task.requests for task in tasks if task.key.stage == "train") == 7 * 20 * 810
+
+
+@pytest.mark.parametrize("label", ["#3", "Fault #2"])
+def test_a_hash_on_the_command_line_starts_no_comment(samples, label):
+    changes = [f"data.label={label}", "data.kind=table", "data.ignore=[#1, #2]"]
+    data = load_config("small.yaml", changes=changes)[1].data[0]
+    assert (data.label, data.ignore) == (label, ["#1", "#2"])
+
+
+@pytest.mark.parametrize("lines", ["label: #3", "label:   #3 the third", "ignore:\n    - #3"])
+def test_a_position_that_yaml_would_take_for_a_comment_is_refused(samples, lines):
+    Path("c.yaml").write_text(f"train: # 3 models\ndata:\n  source: synthetic\n  {lines}\n")
+    with pytest.raises(InputError, match="Write '#3'"):
+        load_config("c.yaml")
+
+
+def test_features_may_be_listed_with_commas(samples):
+    config = load_config("small.yaml", changes=["features=gases, min(h2, ch4),h2 / 'a, b'"])[1]
+    assert config.features == ["gases", "min(h2, ch4)", "h2 / 'a, b'"]

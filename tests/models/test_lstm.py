@@ -87,7 +87,7 @@ def test_a_whole_padded_training_agrees_with_keras_fit(twins):
 
 @pytest.mark.parametrize("kind", [LSTMClassifier, GRUClassifier, CNNClassifier, Committee])
 def test_a_network_learns_and_plain_keras_gives_its_answers(
-    kind, samples, trained, saved, tmp_path
+    kind, samples, trained, saved, tmp_path, monkeypatch
 ):
     from dgadiag.models.lstm.training import tf
 
@@ -99,6 +99,7 @@ def test_a_network_learns_and_plain_keras_gives_its_answers(
     features = ["h2", "ch4", "c2h6", "log_c2h2_c2h4", "c2h2"]
     model = load_model(saved(trained(classifier, X[:ROWS], y[:ROWS], features)[0]))
     assert model.score(X[ROWS:], y[ROWS:]) > 0.75
+    monkeypatch.setattr("keras.src.backend.config._IMAGE_DATA_FORMAT", "channels_first")
     model.to_keras(tmp_path / "plain.keras")
     plain = tf.keras.models.load_model(tmp_path / "plain.keras")
     assert list(model.features(X)) == features

@@ -15,6 +15,7 @@ from dgadiag.models.lstm.training import tf
 from dgadiag.models.stored.predictor import Predictor
 
 keras = tf.keras
+LAYOUT = {"data_format": "channels_last"}  # Whatever the user's keras.json says.
 
 
 def write_keras(path: Path, predictor: Predictor, classes: list[str]) -> None:
@@ -75,7 +76,7 @@ def _network(scaled: Any, networks: Networks, weights: Weights, attention: np.nd
         x = _applied(keras.layers.GRU(hidden), x, [kernel, weights.recurrent.T, biases])
     else:
         for taps, offset in (kernel, bias), (weights.recurrent.T, np.zeros(hidden)):
-            layer = keras.layers.Conv1D(hidden, TAPS, padding="same", activation="relu")
+            layer = keras.layers.Conv1D(hidden, TAPS, padding="same", activation="relu", **LAYOUT)
             x = _applied(layer, x, [np.array(np.hsplit(taps, TAPS)), offset])
-        x = keras.layers.GlobalAveragePooling1D()(x)
+        x = keras.layers.GlobalAveragePooling1D(**LAYOUT)(x)
     return _dense(x, weights.readout.T, weights.readout_bias[:, 0], "softmax")
