@@ -56,7 +56,7 @@ def models(data, variant, runs):
     [dataset] = load_gases(config.data[0], config.features)
     name, changes = VARIANTS[variant]
     for run in outer_runs(dataset, config, runs):
-        seed, fleet = run.seed("fit", name), fleet_of(run, config)
+        seed, fleet = run.seed("fit", name), fleet_of(run)
         classifier = classifier_of(config, name, seed, fleet, **changes)
         features = dataset.features
         pipeline = new_pipeline(classifier, features, features, preparation_of(config))

@@ -57,6 +57,30 @@ def test_retyped_rows_join_their_originals_and_nothing_else(seed):
     assert groups.tolist() == list(range(60)) * 2
 
 
+@pytest.mark.parametrize("noise", [0.003, 0.03, 0.1])
+@pytest.mark.parametrize(("samples", "copies"), [(1, 2000), (40, 12)])
+def test_jittered_copies_stay_together_however_many(samples, copies, noise):
+    rng = np.random.default_rng(0)
+    originals = rng.lognormal(3, 2, (60, 5))
+    origin = rng.permutation(np.r_[np.repeat(np.arange(samples), copies), samples:60])
+    table = gases(
+        *(originals[origin] * rng.uniform(1 - noise, 1 + noise, (len(origin), 5))).round(2)
+    )
+    assert copy_groups(table).tolist() == pd.factorize(origin)[0].tolist()
+    assert copy_groups(table, np.arange(len(table))).max() == 59
+
+
+def test_a_jittered_history_joins_its_original_under_any_id():
+    rng = np.random.default_rng(0)
+    histories = rng.lognormal(5, 1, (50, 5))
+    table = gases(*np.tile(histories, (8, 1)) * rng.uniform(0.98, 1.02, (400, 5)))
+    assert copy_groups(table, np.arange(400) // 5).tolist() == [k % 50 // 5 for k in range(400)]
+
+
+def test_a_third_of_the_chinese_samples_are_one_jittered_sample(real_data):
+    assert np.bincount(copy_groups(read_samples("china-clean"))).max() == 466
+
+
 @pytest.mark.parametrize("rows", [30, 5000])
 def test_a_drifting_monitor_can_still_be_split(rows):
     groups = copy_groups(drifting(rows))

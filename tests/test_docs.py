@@ -50,7 +50,7 @@ def users_files(tmp_path):
     """The files that the examples take for granted."""
     samples = read_samples("synthetic").drop(columns="source")
     samples[:60].to_csv(tmp_path / "june.csv", index=False)
-    unseen = samples.assign(h2=samples["h2"] + 1)
+    unseen = samples.assign(h2=samples["h2"] * 1.5, ch4=samples["ch4"] * 0.7)
     for name, rows in {"june": samples[:60], "march": samples, "inspected": unseen}.items():
         rows.to_excel(tmp_path / f"{name}.xlsx", index=False, engine="xlsxwriter")
     model = ROOT / "tests/released/format-1/models/ensemble.dgadiag"

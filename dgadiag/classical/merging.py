@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 
+from dgadiag.classical.method import NO_DIAGNOSIS
 from dgadiag.classical.scoring import ZONES, class_of, family_of
 from dgadiag.data.names import CLASSES
 
@@ -39,7 +40,12 @@ def faults_spanned(zone: str) -> frozenset[str]:
 def right_zones(name: str, merged: Mapping[str, Sequence[str]]) -> set[str]:
     """The answers that are right for a class: those that lie wholly inside it."""
     faults = faults_in(name, merged)
-    return {name, *(zone for zone in ZONES if frozenset() < faults_spanned(zone) <= faults)}
+    inside = (zone for zone in ZONES if frozenset() < faults_spanned(zone) <= faults)
+    return {name, *inside} - {NO_DIAGNOSIS}
+
+
+def is_normal(name: str, merged: Mapping[str, Sequence[str]]) -> bool:
+    return "N" in faults_in(name, merged)
 
 
 def family_of_class(name: str, merged: Mapping[str, Sequence[str]]) -> str | None:

@@ -8,6 +8,7 @@ import typer
 from dgadiag.cli.console import say, show
 from dgadiag.cli.models import Trust, open_model
 from dgadiag.cli.reading import Column, Dash, Decimal, Encoding, Label, Sheet, read_options
+from dgadiag.data.names import ID
 from dgadiag.errors import InputError
 from dgadiag.text import counted
 
@@ -45,7 +46,8 @@ def calibrate(
         raise InputError(f"--out is the new model. End the name {str(out)!r} in .dgadiag.")
     options = read_options(column, sheet, label, dash, decimal, encoding=encoding)
     reading = read_file(file, options, need_dates=False)
-    new, notes, before, after = adapt(loaded, reading)
+    adaptation = adapt(loaded, reading, ID in options.columns)
+    new, notes, before, after = adaptation
     write_model(out, new.about, pack(new.predictor))
 
     for note in [*reading.notes, *notes]:
@@ -56,6 +58,7 @@ def calibrate(
         show(f"{title}: accuracy {scores.accuracy:.1%}, balanced {scores.balanced_accuracy:.1%}.")
     margin = 100 / new.calibration.cases**0.5  # The widest that a 95% interval can be.
     show(f"With this many cases, an accuracy can be off by {margin:.0f} points.")
+    show(adaptation.comparison)
     say(f"Wrote {out}")
     if warning := sharing_note(out):
         say(f"{out} {warning}", "yellow")

@@ -11,10 +11,11 @@ import pandas as pd
 from scipy.cluster.hierarchy import DisjointSet
 from scipy.spatial import KDTree
 
+from dgadiag.data.jitter import jitter_clusters
 from dgadiag.data.keys import gas_keys
-from dgadiag.data.leaks import shared_rows
+from dgadiag.data.leaks import has_gas, shared_rows
 from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import joined_groups
+from dgadiag.data.splits import joined_groups, linked_groups
 
 ROUNDING_PPM, ROUNDING_SHARE = 0.5, 0.01  # A gas may differ by the sum of the two.
 # Background levels such as 5, 2, 1, 0, 0 recur in unrelated transformers.
@@ -27,7 +28,7 @@ GROWTH_SHARE, GROWTH_SAMPLES = 0.02, 4
 
 def near_copies(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
     """Which rows of `table` have a near-copy in `other`, but no exact one."""
-    ours, theirs = _gases(table), np.unique(_gases(other), axis=0)
+    ours, theirs = rounded_gases(table), np.unique(rounded_gases(other), axis=0)
     found = np.zeros(len(ours), bool)
     for (rows, keys), (_, others) in zip(_four_gases(ours), _four_gases(theirs), strict=True):
         found[rows] |= pd.Index(keys).isin(others)
@@ -35,9 +36,15 @@ def near_copies(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
     return found & ~shared_rows(table, other)
 
 
+def copies_in(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
+    """Which rows of `table` have a copy in `other`: an exact one, a near one or a jittered one."""
+    ours, theirs = np.split(jitter_clusters(pd.concat([table, other])), [len(table)])
+    return shared_rows(table, other) | near_copies(table, other) | np.isin(ours, theirs)
+
+
 def near_pairs(table: pd.DataFrame) -> np.ndarray:
     """An array (pair, 2) of the positions of near-copies, enough of them to link all."""
-    gases, first = np.unique(_gases(table), axis=0, return_index=True)
+    gases, first = np.unique(rounded_gases(table), axis=0, return_index=True)
     pairs = [_within_rounding(gases, gases, NEIGHBOURS + 1)]
     for rows, keys in _four_gases(gases):
         _, earliest, inverse = np.unique(keys, return_index=True, return_inverse=True)
@@ -46,11 +53,17 @@ def near_pairs(table: pd.DataFrame) -> np.ndarray:
     return first[np.unique(np.sort(every[every[:, 0] != every[:, 1]]), axis=0)]
 
 
+def copy_keys(table: pd.DataFrame) -> np.ndarray:
+    """Equal for exact copies, and missing without gas: clean oil is alike in any transformer."""
+    return np.where(has_gas(table), pd.factorize(gas_keys(table))[0], np.nan)
+
+
 def copy_groups(table: pd.DataFrame, *links: np.ndarray) -> np.ndarray:
-    """One number per row, equal for copies, near-copies and rows with an equal key in `links`."""
-    keys = gas_keys(table)
-    groups = joined_groups(keys, *links)
-    size = np.bincount(groups[~pd.Index(keys).duplicated()])
+    """One number per row, equal for copies of any kind, and for rows with one key in `links`."""
+    keys = copy_keys(table)
+    samples = joined_groups(keys, jitter_clusters(table))
+    groups = _with_jittered_copies(joined_groups(keys, *links), samples)
+    size = np.bincount(np.unique(groups * len(groups) + samples) // len(groups))
     most_growth = max(GROWTH_SAMPLES, GROWTH_SHARE * size.sum())
     pairs = groups[near_pairs(table)]
     joined = DisjointSet(np.unique(pairs).tolist())
@@ -66,9 +79,25 @@ def copy_groups(table: pd.DataFrame, *links: np.ndarray) -> np.ndarray:
     return pd.factorize(root[groups])[0]
 
 
-def _gases(table: pd.DataFrame) -> np.ndarray:
+def _with_jittered_copies(groups: np.ndarray, samples: np.ndarray) -> np.ndarray:
+    """Joins each group to one that has most of its samples. Histories share a few by chance."""
+    members = pd.DataFrame({"group": groups, "sample": samples}).drop_duplicates()
+    members["size"] = members.groupby("group")["sample"].transform("size")
+    largest_first = members.sort_values(["size", "group"], ascending=False)
+    members["host"] = largest_first.groupby("sample")["group"].transform("first")
+    shared = members.groupby(["group", "host"])["sample"].transform("size")
+    copies = members[shared > members["size"] / 2]
+    return linked_groups(groups.max() + 1, copies["group"], copies["host"])[groups]
+
+
+def rounded_gases(table: pd.DataFrame) -> np.ndarray:
     """A missing gas is -1, which equals only another missing one."""
     return np.nan_to_num(table[list(KEY_GASES)].to_numpy(float).round(2), nan=-1.0) + 0.0
+
+
+def in_roundings(gases: np.ndarray) -> np.ndarray:
+    """On a scale where rounding moves a gas by 1 at most, at any level."""
+    return np.log(gases.clip(-1) + ROUNDING_PPM / ROUNDING_SHARE) / -np.log(1 - ROUNDING_SHARE)
 
 
 def _are_particular(steps: np.ndarray) -> np.ndarray:
@@ -88,14 +117,8 @@ def _four_gases(gases: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray]]:
 def _within_rounding(ours: np.ndarray, theirs: np.ndarray, most: int) -> np.ndarray:
     """Pairs of a row of `ours` and one of the `most` nearest of `theirs`."""
     rows, others = (np.flatnonzero(_are_particular(each)) for each in (ours, theirs))
-    # On this scale the tolerance is the same at every level.
-    offset = ROUNDING_PPM / ROUNDING_SHARE
-    tree = KDTree(np.log(theirs[others].clip(-1) + offset))
-    distances, nearest = tree.query(
-        np.log(ours[rows].clip(-1) + offset),
-        k=range(1, most + 1),
-        p=np.inf,
-        distance_upper_bound=-np.log(1 - ROUNDING_SHARE),
+    distances, nearest = KDTree(in_roundings(theirs[others])).query(
+        in_roundings(ours[rows]), k=range(1, most + 1), p=np.inf, distance_upper_bound=1
     )
     found = np.isfinite(distances)
     return np.column_stack([rows[np.nonzero(found)[0]], others[nearest[found]]])

@@ -9,18 +9,25 @@ from numpy.typing import ArrayLike
 
 from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import KEY_GASES
+from dgadiag.data.splits import folds_of
 
 # The label must explain this share of a column's variation (Goodman and Kruskal's lambda).
 # Below 1, so that a few typing errors do not hide a copy.
 EXPLAINED = 0.95
 CHANCE = 0.01
-FEWEST_ROWS = 3
+FEWEST_ROWS, FEWEST_COUNTED = 3, 5
+# A column nearly gives the label if a small tree on it avoids this share of a guess's errors.
+TELLING = 0.8
+LEAVES, FOLDS, FEWEST_TESTED, MOST_TESTED = 32, 5, 20, 5000
+
+
+def has_gas(table: pd.DataFrame) -> np.ndarray:
+    return (table[list(KEY_GASES)] > 0).any(axis="columns").to_numpy()
 
 
 def shared_rows(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
     """Which rows of `table` have the key gases of a row of `other`."""
-    measured = table[list(KEY_GASES)].notna().any(axis="columns").to_numpy()
-    return pd.Index(gas_keys(table)).isin(gas_keys(other)) & measured
+    return pd.Index(gas_keys(table)).isin(gas_keys(other)) & has_gas(table)
 
 
 def disguised_labels(features: pd.DataFrame, labels: ArrayLike) -> list[str]:
@@ -32,6 +39,50 @@ def disguised_labels(features: pd.DataFrame, labels: ArrayLike) -> list[str]:
         # Blanks may be gaps in a copy of the label, or one of its codes.
         views = (classes >= 0) & (values >= 0), classes >= 0
         if any(_follows(values[rows] + 1, classes[rows]) for rows in views):
+            found.append(str(name))
+    return found
+
+
+def row_counters(table: pd.DataFrame) -> list[str]:
+    """Whole numbers that never repeat, and that run in order or mostly at one step.
+
+    In a file that was sorted by class, they tell the label.
+    """
+    numeric = table.select_dtypes("number")
+    values = numeric.to_numpy(float)
+    if len(values) < FEWEST_COUNTED:
+        return []
+    steps, gaps = np.diff(values, axis=0), np.diff(np.sort(values, axis=0), axis=0)
+    in_order = ((steps > 0).all(axis=0) | (steps < 0).all(axis=0)) & (len(values) >= FEWEST_TESTED)
+    is_dense = (gaps == gaps.min(axis=0)).mean(axis=0) > 0.5
+    is_whole = (values % 1 == 0).all(axis=0)
+    return numeric.columns[is_whole & (gaps > 0).all(axis=0) & (in_order | is_dense)].tolist()
+
+
+def telling_columns(table: pd.DataFrame, labels: np.ndarray, groups: np.ndarray) -> list[str]:
+    """The columns that give the label away, or from any of which a small tree nearly learns it."""
+    # Imported here, so that a command which only reads a file need not wait for them.
+    from sklearn.model_selection import PredefinedSplit, cross_val_predict
+    from sklearn.tree import DecisionTreeClassifier
+
+    found = disguised_labels(table[label_suspects(table, labels)], labels)
+    rows = np.random.default_rng(0).permutation(len(table))[:MOST_TESTED]
+    classes, table = pd.factorize(labels)[0][rows], table.iloc[rows].drop(columns=found)
+    guessed_wrong = len(rows) - np.bincount(classes).max()
+    folds = folds_of(classes, groups[rows], FOLDS, seed=0)
+    if guessed_wrong < FEWEST_TESTED or not np.ptp(folds):
+        return found
+    tree = DecisionTreeClassifier(max_leaf_nodes=max(LEAVES, 2 * classes.max()), random_state=0)
+    for name, column in table.items():
+        ranks = pd.factorize(column, sort=True)[0]
+        # A quick screen: a tree needs neighbouring values to share their class.
+        if (
+            np.count_nonzero(np.diff(classes[ranks.argsort(kind="stable")]))
+            > TELLING * guessed_wrong
+        ):
+            continue
+        answers = cross_val_predict(tree, ranks[:, None], classes, cv=PredefinedSplit(folds))
+        if np.count_nonzero(answers != classes) <= (1 - TELLING) * guessed_wrong:
             found.append(str(name))
     return found
 

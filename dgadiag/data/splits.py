@@ -21,8 +21,12 @@ def joined_groups(*keys: np.ndarray | pd.Series) -> np.ndarray:
         codes, _ = pd.factorize(key)
         _, first, inverse = np.unique(codes, return_index=True, return_inverse=True)
         anchors.append(np.where(codes < 0, rows, first[inverse]))
-    ends = np.tile(rows, len(keys)), np.concatenate(anchors)
-    links = coo_array((np.ones(len(ends[0]), dtype=bool), ends), shape=(len(rows), len(rows)))
+    return linked_groups(len(rows), np.tile(rows, len(keys)), np.concatenate(anchors))
+
+
+def linked_groups(rows: int, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+    """One number per row, equal for rows that the pairs of positions link."""
+    links = coo_array((np.ones(len(first), dtype=bool), (first, second)), shape=(rows, rows))
     return connected_components(links, directed=False)[1]
 
 

@@ -39,6 +39,8 @@ class SplitAbout(TypedDict):
 
 class RowsAbout(TypedDict):
     hash: str
+    # Of each column, and under "" of the labels and splits. Older folders do not say.
+    column_hashes: NotRequired[dict[str, str]]
     rows: int
     groups: int
     test_groups: int
@@ -51,9 +53,11 @@ class RowsAbout(TypedDict):
     traced_sources: NotRequired[list[str]]  # Those that transfer finds inside a single one.
     origins: NotRequired[list[Origin]]  # Of the rows, in order. Format 1 does not say.
     merged: NotRequired[dict[str, list[str]]]  # The usual classes that data.labels put into each.
+    wider_classes: NotRequired[dict[str, list[str]]]  # For each class that lies inside others.
     dropped: list[Dropped]
     notes: list[str]
     swaps: NotRequired[list[str]]  # Those of the notes that say where gases look swapped.
+    grouping: NotRequired[list[str]]  # Those that say which further columns group the rows.
     credits: list[str]
     catalogue: list[str]
     tested_catalogue: NotRequired[list[str]]  # Those with test rows. Format 1 does not say.

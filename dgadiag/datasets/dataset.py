@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
@@ -12,10 +12,12 @@ import pandas as pd
 
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.leaks import disguised_labels
+from dgadiag.data.leaks import telling_columns
 from dgadiag.data.names import in_class_order
 from dgadiag.datasets.about import Dropped, RowsAbout
+from dgadiag.datasets.naming import Naming
 from dgadiag.datasets.origins import packed
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.errors import InputError, unknown
 from dgadiag.text import counted
 
@@ -36,13 +38,19 @@ class Dataset:
     has_gases: bool
     positive: str | None  # The class whose precision and recall count. None: all alike.
 
+    @property
+    def scorer(self) -> Scorer:
+        return Scorer.of(self.about)
+
     def with_features(self, features: list[str], columns: list[str]) -> "Dataset":
         """With only the `columns` that they need, so that no arm changes the hash of another."""
         table, about = self.table, self.about.copy()
         about["features"], about["notes"] = features, list(about["notes"])
+        rows = self.labels, self.groups, self.sources, self.fixed_test
         if len(columns) < table.shape[1]:
             table = table[columns]
-            about["hash"] = _hash(table, self.labels, self.groups, self.sources, self.fixed_test)
+            about["hash"] = _hash(table, *rows)
+        about["column_hashes"] = {"": _hash(table[[]], *rows)[:12]} | _column_hashes(table)
         return replace(self, table=table, features=features, about=about)
 
 
@@ -66,10 +74,12 @@ def assemble(
     features: list[str],
     dropped: list[Dropped],
     notes: list[str],
+    namings: Sequence[Naming],
 ) -> Dataset:
+    grouping = [f"{naming.remark} If not, name the id as data.group." for naming in namings]
     shared = rows.fixed_test & np.isin(rows.groups, rows.groups[~rows.fixed_test])
     if shared.any():
-        _check_may_drop(shared, rows.fixed_test, data)
+        _check_may_drop(shared, rows.fixed_test, data, " ".join([UNRELATED_IDS, *grouping]))
         dropped.append(
             {"file": "data.test", "reason": "also in training", "rows": int(shared.sum())}
         )
@@ -92,11 +102,13 @@ def assemble(
         "source_classes": _source_classes(sources, labels),
         "origins": packed(places),
         "dropped": dropped,
-        "notes": notes,
+        "notes": notes + grouping,
         "credits": list(dict.fromkeys(entry.credit(name) for name, entry in entries.items())),
         "catalogue": list(entries),
         "tested_catalogue": [name for name in data.test or data.source if name in entries],
     }
+    if grouping:
+        about["grouping"] = grouping
     return Dataset(
         dataset_name(data),
         table.reset_index(drop=True),
@@ -134,27 +146,38 @@ def dataset_name(data: Data) -> str:
     return data.name or short(data.source) + (f"-to-{short(data.test)}" if data.test else "")
 
 
-def _check_may_drop(shared: np.ndarray, fixed_test: np.ndarray, data: Data) -> None:
+def _check_may_drop(shared: np.ndarray, fixed_test: np.ndarray, data: Data, advice: str) -> None:
     link = "the gases or the transformer id" if data.has_gases else "the id"
     if shared.sum() == fixed_test.sum():
         raise InputError(
-            f"Every test row has {link} of a training row. Give data.test other samples. "
-            + UNRELATED_IDS
+            f"Every test row has {link} of a training row. Give data.test other samples. " + advice
         )
     if not data.drop_shared:
         raise InputError(
             f"The test set shares {counted(shared.sum(), 'row')} with the training set (they have "
             f"{link} of a training row), which would inflate its scores. To leave them "
-            f"out of the test set, add --set data.drop_shared=true. {UNRELATED_IDS}"
+            f"out of the test set, add --set data.drop_shared=true. {advice}"
         )
 
 
-def refuse_disguised_labels(columns: pd.DataFrame, labels: np.ndarray) -> None:
-    if disguised := disguised_labels(columns, labels):
+def check_columns(dataset: Dataset, columns: list[str], unnamed: Collection[str]) -> None:
+    """Refuse those of `columns` that give the label away, unless the user has named them."""
+    if not columns:
+        return
+    training = ~dataset.fixed_test
+    rows = dataset.table.loc[training, columns], dataset.labels[training], dataset.groups[training]
+    telling = telling_columns(*rows)
+    if refused := [name for name in telling if name in unnamed]:
         raise InputError(
-            f"{', '.join(map(repr, disguised))} gives the label away: the class alone tells its "
-            "value. List the other columns by name under `features`, or remove it from the file."
+            f"{', '.join(map(repr, refused[:10]))} gives the label away: that column alone nearly "
+            "tells the class. List the other columns by name under `features`, or remove it from "
+            "the file. If it is known before the fault is, name it there beside `columns`."
         )
+    if telling:
+        note = (
+            f"{', '.join(map(repr, telling))} alone nearly tells the class, and is used as named."
+        )
+        dataset.about["notes"].append(note)
 
 
 def _hash(table: pd.DataFrame, labels: np.ndarray, *numbers: np.ndarray) -> str:
@@ -165,3 +188,12 @@ def _hash(table: pd.DataFrame, labels: np.ndarray, *numbers: np.ndarray) -> str:
     for array in numeric[sorted(numeric)].fillna(-np.inf), *numbers:
         digest.update((np.ascontiguousarray(array, dtype="<f8") + 0.0).data)
     return digest.hexdigest()
+
+
+def _column_hashes(table: pd.DataFrame) -> dict[str, str]:
+    numeric = table.select_dtypes("number")
+    values = np.nan_to_num(numeric.to_numpy("<f8").T, nan=-np.inf) + 0.0
+    contents = {name: column.tobytes() for name, column in zip(numeric, values, strict=True)}
+    for name in table.columns.difference(numeric.columns):
+        contents[name] = "\0".join(table[name].fillna("")).encode()
+    return {name: hashlib.sha256(content).hexdigest()[:12] for name, content in contents.items()}

@@ -1,50 +1,53 @@
 """The rows of gas data that an experiment uses: labelled, complete, and each in one source."""
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from dgadiag.classical.merging import is_normal
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.copies import copy_groups, near_copies
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.leaks import shared_rows
-from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL, SOURCE
+from dgadiag.data.copies import copy_groups, copy_keys, near_copies
+from dgadiag.data.leaks import has_gas, shared_rows
+from dgadiag.data.names import CLASSES, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.data.splits import joined_groups
 from dgadiag.datasets.about import Dropped
 from dgadiag.datasets.dataset import (
     Collected,
     Dataset,
     assemble,
-    refuse_disguised_labels,
+    check_columns,
     short_names,
 )
+from dgadiag.datasets.gas_features import choose_features
+from dgadiag.datasets.naming import transformer_keys
 from dgadiag.datasets.origins import places_of
-from dgadiag.errors import InputError, unknown
-from dgadiag.features.formulas import columns_of
-from dgadiag.features.sets import NAMED, SETS, source_columns
+from dgadiag.datasets.scoring import wider_classes
+from dgadiag.errors import InputError
+from dgadiag.features.sets import source_columns
 from dgadiag.features.swaps import swap_notes
-from dgadiag.reading import FILE, Reading, class_of, possible_transformers, read_file
+from dgadiag.reading import FILE, Reading, class_of, read_file
 
 PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
+OUT_OF_SCOPE = "out of scope, or in doubt"
 
 
 def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     """One for each list of `wanted` features, all with the same rows."""
     names = [*data.source, *(data.test or ())]
     readings = [read_file(name, data.read_options(), need_dates=False) for name in names]
-    choices = [_feature_names(each, readings[0]) for each in wanted]
-    features = list(dict.fromkeys(name for each in choices for name in each))
+    notes = [note for r in readings if r.name not in CATALOGUE for note in r.notes]
+    choices = [choose_features(each, readings[0]) for each in wanted]
+    features = list(dict.fromkeys(name for choice in choices for name in choice.features))
+    notes += dict.fromkeys(note for choice in choices for note in choice.notes)
     read_by = partial(source_columns, columns=readings[0].table.columns)
-    sources = read_by(features)
-    needed = list(dict.fromkeys([*KEY_GASES, *sources]))
-    dropped: list[Dropped] = []
-    files = short_names(names)
+    needed = list(dict.fromkeys([*KEY_GASES, *read_by(features)]))
+    files, dropped = short_names(names), list[Dropped]()
     parts = [
-        _keep_complete_rows(*each, needed, dropped) for each in zip(readings, files, strict=True)
+        _usable_rows(reading, file, needed, data, dropped)
+        for reading, file in zip(readings, files, strict=True)
     ]
     for number in range(1, len(data.source)):
         repeated = shared_rows(parts[number], pd.concat(parts[:number]))
@@ -54,12 +57,10 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
             parts[number] = parts[number][~repeated]
     rows = pd.concat(parts, ignore_index=True)
     fixed_test = np.repeat(np.arange(len(parts)) >= len(data.source), list(map(len, parts)))
-    identities = (r.identity.loc[part.index] for r, part in zip(readings, parts, strict=True))
-    transformers = possible_transformers(pd.concat(identities, ignore_index=True))
+    transformers, namings = transformer_keys(readings, parts, data.has_known_ids)
     groups = _joined_to_training(rows, copy_groups(rows, *transformers), fixed_test)
     table = rows[[*needed, *(gas for gas in GASES if gas in rows and gas not in needed)]]
     labels = rows[LABEL].to_numpy(str)
-    notes = [note for r in readings if r.name not in CATALOGUE for note in r.notes]
     places = pd.concat(map(_places, readings, files, parts), ignore_index=True)
     collected = Collected(table, labels, groups, rows[SOURCE].to_numpy(), fixed_test, places)
     if (near := _near_training_rows(rows, transformers, groups, fixed_test)).any():
@@ -70,16 +71,19 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
         for reading, file in zip(readings, files, strict=True)
         for note in swap_notes(reading)
     ]
-    dataset = assemble(data, collected.only(~near), features, dropped, notes + swaps)
+    dataset = assemble(data, collected.only(~near), features, dropped, notes + swaps, namings)
     if swaps:
         dataset.about["swaps"] = swaps
-    refuse_disguised_labels(rows.loc[~fixed_test, sources], labels[~fixed_test])
+    unnamed = {name for choice in choices for name in choice.unnamed}
+    check_columns(dataset, needed[len(KEY_GASES) :], unnamed)
     if merged := _merged_classes(data, dataset.classes):
         dataset.about["merged"] = merged
+    if wider := wider_classes(dataset.classes, merged):
+        dataset.about["wider_classes"] = wider
     gases = table.columns.intersection(GASES)
     return [
-        dataset.with_features(each, list(dict.fromkeys([*gases, *read_by(each)])))
-        for each in choices
+        dataset.with_features(own, list(dict.fromkeys([*gases, *read_by(own)])))
+        for own, *_ in choices
     ]
 
 
@@ -111,64 +115,26 @@ def _near_training_rows(
     rows: pd.DataFrame, transformers: list[np.ndarray], groups: np.ndarray, is_test: np.ndarray
 ) -> np.ndarray:
     """Test rows that only a near-copy links to training. None, if no test row would be left."""
-    same = joined_groups(gas_keys(rows), *transformers)
+    same = joined_groups(copy_keys(rows), *transformers)
     linked = np.isin(groups, groups[~is_test])
     return linked & ~np.isin(same, same[~is_test]) & ~linked.all()
 
 
-def _feature_names(wanted: Sequence[str], reading: Reading) -> list[str]:
-    table = reading.table
-    numeric = [
-        name
-        for name in table.select_dtypes("number")
-        if name not in (ID, DATE, LABEL, SOURCE) and table[name].notna().any()
-    ]
-    others = [name for name in numeric if name not in KEY_GASES and name not in NAMED]
-    sets = SETS | {"columns": others}
-    clean = {header.casefold(): name for name, header in reading.headers.items()}
-    clean |= {name.casefold(): name for name in [*table, *NAMED, *sets]}
-    features: list[str] = []
-    for written in wanted:
-        name = written if written in table else clean.get(written.strip().casefold(), written)
-        if name in (LABEL, ID, DATE, SOURCE):
-            role = "the label" if name == LABEL else f"a sample's {name}"
-            raise InputError(f"{written!r} is {role}, which is never a feature. Remove it.")
-        if name in sets:
-            features += sets[name]
-        elif name in NAMED or name in numeric:
-            features.append(name)
-        elif name in table:
-            raise InputError(f"The feature {written!r} holds no numbers in {reading.name}.")
-        elif re.search(r"[-+*/(^]", written):
-            _check_formula(written, reading, numeric)
-            features.append(written)
-        else:
-            raise unknown("feature", written, [*sets, *numeric, *NAMED])
-    if not features:
-        raise InputError(f"{reading.name} has no numeric columns beside the five key gases.")
-    return list(dict.fromkeys(features))
-
-
-def _check_formula(formula: str, reading: Reading, numeric: list[str]) -> None:
-    names_of_label = {LABEL, reading.headers.get(LABEL, LABEL).casefold()}
-    if names_of_label.intersection(map(str.casefold, columns_of([formula]))):
-        raise InputError(f"{formula!r} reads the label, which is never a feature. Remove it.")
-    if not source_columns([formula], numeric):
-        raise InputError(f"{formula!r} reads no column, so it is the same in every row.")
-
-
-def _keep_complete_rows(
-    reading: Reading, file: str, needed: list[str], dropped: list[Dropped]
+def _usable_rows(
+    reading: Reading, file: str, needed: list[str], data: Data, dropped: list[Dropped]
 ) -> pd.DataFrame:
-    """The rows with a label, every needed value and some gas. `dropped` counts the others."""
+    """The main tanks' rows with a label and every needed value. `dropped` counts the others."""
     table = reading.table
     cure = "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
     reading.require_labelled(needed, "an experiment", cure)
     reading.require_readable(GASES)
     keep = np.ones(len(table), dtype=bool)
     lacks = {f"no {name}": table[name].isna() for name in needed}
-    lacks = {"no label": table[LABEL].isna(), **lacks}
-    lacks["no gas detected"] = (table[list(KEY_GASES)] == 0).all(axis="columns")
+    lacks = {OUT_OF_SCOPE: reading.reasons().notna(), "no label": table[LABEL].isna(), **lacks}
+    # Clean oil is a normal sample. Beside a fault, five zeros are gases that nobody entered.
+    classes = table[LABEL].dropna().unique().tolist()
+    normal = [name for name in classes if is_normal(name, _merged_classes(data, classes))]
+    lacks["no gas detected"] = ~table[LABEL].isin(normal) & ~has_gas(table)
     for reason, is_lacking in lacks.items():
         missing = np.flatnonzero(keep & is_lacking.to_numpy())
         if len(missing):

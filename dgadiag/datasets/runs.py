@@ -30,6 +30,7 @@ class Run:
     config_seed: int
     is_train: np.ndarray
     is_test: np.ndarray
+    tests_other_sources: bool = False  # Whether the split was made to do so.
 
     @property
     def train(self) -> Rows:
@@ -38,6 +39,10 @@ class Run:
     @property
     def test(self) -> Rows:
         return self._rows(self.is_test)
+
+    def credited(self, answers: np.ndarray) -> np.ndarray:
+        """Answers for the test rows, each of which equals its label if it is right."""
+        return self.dataset.scorer.credited(self.dataset.labels[self.is_test], answers)
 
     def seed(self, *purpose: str) -> int:
         # Not from the data set's name: renaming a file must not change a result.
@@ -70,14 +75,15 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
         seeds = (derived_seed(config.seed, "kfold", k) for k in range(0, count, split.folds))
         repeats = (folds_of(labels, groups, split.folds, seed) for seed in seeds)
         tests = [folds == fold for folds in repeats for fold in range(split.folds)][:count]
+    by_source = split_of(dataset, config)["kind"] == "by_source"
     runs = [
-        Run(dataset, number, config.seed, ~np.isin(groups, groups[test]), test)
+        Run(dataset, number, config.seed, ~np.isin(groups, groups[test]), test, by_source)
         for number, test in enumerate(tests, start=1)
     ]
     if not all(run.is_test.any() and run.is_train.any() for run in runs):
         raise InputError(
             f"{dataset.name} has too few distinct samples or transformers for "
-            f"{describe(dataset, config)}. Add more, or change `split`."
+            f"{describe(dataset, config)}. Add more, or change `split`.{_grouping(dataset)}"
         )
     return runs
 
@@ -114,7 +120,12 @@ def require_learnable(dataset: Dataset, config: Config) -> None:
         raise InputError(
             f"{dataset.name} has a class too small to split: each needs {fewest} distinct samples "
             f"or transformers, but {found}. Add samples{fewer}, or merge classes with data.labels."
+            + _grouping(dataset)
         )
+
+
+def _grouping(dataset: Dataset) -> str:
+    return "".join(f" {note}" for note in dataset.about.get("grouping", ()))
 
 
 def describe(dataset: Dataset, config: Config) -> str:

@@ -9,16 +9,16 @@ import pandas as pd
 
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.leaks import label_suspects
 from dgadiag.data.splits import joined_groups
 from dgadiag.datasets.about import Dropped
 from dgadiag.datasets.dataset import (
     Collected,
     Dataset,
     assemble,
-    refuse_disguised_labels,
+    check_columns,
     short_names,
 )
+from dgadiag.datasets.naming import find_namings
 from dgadiag.datasets.origins import places_of
 from dgadiag.errors import InputError, unknown
 from dgadiag.features.sets import SETS
@@ -58,11 +58,28 @@ def load_table(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
     notes = [
         n for name, p in zip(names, parts, strict=True) if name not in CATALOGUE for n in p.notes
     ]
-    dataset = assemble(data, rows, features, dropped, notes)
-    training = ~dataset.fixed_test
-    table, known = dataset.table[training], dataset.labels[training]
-    refuse_disguised_labels(table[label_suspects(table, known)], known)
+    namings = []
+    if not data.has_known_ids:
+        columns = [_codes(part.features)[part.labels.notna()] for part in parts]
+        namings = find_namings(columns, rows.labels, [rows.groups])
+    if namings:
+        rows = rows._replace(groups=joined_groups(rows.groups, *(each.key for each in namings)))
+    dataset = assemble(data, rows, features, dropped, notes, namings)
+    if not data.is_public:
+        unnamed = {n for own, each in zip(choices, wanted, strict=True) for n in {*own} - {*each}}
+        check_columns(dataset, list(_codes(dataset.table)), unnamed)
     return [dataset.with_features(each, each) for each in choices]
+
+
+def _codes(table: pd.DataFrame) -> pd.DataFrame:
+    """The columns of words, or of few or whole numbers.
+
+    A measurement may well decide the class: that is what such a table is for.
+    """
+    values = np.sort(table.select_dtypes("number").to_numpy(float), axis=0)
+    is_whole = (np.nan_to_num(values) % 1 == 0).all(axis=0)
+    has_few = (np.diff(values, axis=0) > 0).sum(axis=0) < len(values) / 10
+    return table.drop(columns=table.select_dtypes("number").columns[~(is_whole | has_few)])
 
 
 def _read(name: str, data: Data) -> PlainTable:

@@ -9,19 +9,26 @@ import pandas as pd
 
 from dgadiag.data.copies import copy_groups
 from dgadiag.data.names import KEY_GASES, LABEL
+from dgadiag.datasets.naming import transformer_keys
 from dgadiag.errors import InputError
 from dgadiag.models.calibration import case_weights
 from dgadiag.models.learning import learn_fleet
 from dgadiag.models.saved import Model
-from dgadiag.reading import Reading, possible_transformers
+from dgadiag.reading import Reading
+from dgadiag.report.scores import points
+from dgadiag.report.statistics.pairs import student
 from dgadiag.text import counted
 
 FEWEST_CASES = 20  # With fewer, the cutoff is the single worst case, or there is none.
 
 
 class Scores(NamedTuple):
-    accuracy: float
+    by_case: np.ndarray  # The share of each case's samples that are right.
     balanced_accuracy: float
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.by_case.mean())
 
 
 class Adaptation(NamedTuple):
@@ -30,12 +37,36 @@ class Adaptation(NamedTuple):
     before: Scores
     after: Scores  # Cross-validated.
 
+    @property
+    def comparison(self) -> str:
+        """A paired test over the cases, with one invented disagreement each way."""
+        gains = self.after.by_case - self.before.by_case
+        mean, n = gains.mean(), len(gains)
+        test = student(mean, gains.var(ddof=1) / n + 2 / n**2, n - 1)
+        assert test.low is not None and test.high is not None
+        verdict = "not detectably better or worse"
+        if test.low * test.high > 0:
+            verdict = "better" if mean > 0 else "worse"
+        return (
+            f"The new model is {verdict} than the old: its accuracy changes by {points(mean)} "
+            f"points (95% interval {points(test.low)} to {points(test.high)})."
+        )
 
-def adapt(model: Model, reading: Reading) -> Adaptation:
+
+def adapt(model: Model, reading: Reading, has_known_ids: bool = False) -> Adaptation:
     """Learns from the labelled samples, in place of whatever an earlier adaptation learnt."""
     rows, notes = _usable_rows(model, reading)
-    keys = [key[rows.index] for key in possible_transformers(reading.identity)]
+    keys, namings = transformer_keys([reading], [rows], has_known_ids)
+    notes += [naming.remark for naming in namings]
     cases = copy_groups(rows, *keys) if len(rows) else np.array([])
+    seen = model.seen(rows) if len(rows) else None
+    if seen is not None and seen.any():
+        # The model knows the other samples of such a transformer nearly as well.
+        is_new = ~np.isin(cases, cases[seen])
+        notes.append(f"Left out {counted(seen.sum(), 'sample')} that the model was trained on.")
+        if others := int(np.sum(~is_new & ~seen)):
+            notes.append(f"Left out {counted(others, 'other sample')} of their transformers.")
+        rows, cases = rows[is_new], cases[is_new]
     if (count := len(np.unique(cases))) < FEWEST_CASES:
         raise InputError(
             f"{reading.name} has {counted(count, 'usable case')}, and calibration needs "
@@ -46,8 +77,10 @@ def adapt(model: Model, reading: Reading) -> Adaptation:
             "The samples have no ids, so each is taken for a different transformer. "
             "If a column names the transformers, give it as --column id=HEADER."
         )
-    if model.seen(rows) is None:
+    if seen is None:
         notes.append("This model keeps no record of its training rows. The file must hold none.")
+    elif (marks := model.predictor.fingerprints) and not marks.cell:
+        notes.append("This model knows only exact copies of its training rows. Train it again.")
     old = replace(model.predictor, local=None)
     truth = pd.Index(old.classes).get_indexer(rows[LABEL])
     lesson = learn_fleet(old, rows, truth, cases)
@@ -62,7 +95,7 @@ def adapt(model: Model, reading: Reading) -> Adaptation:
 def _scores(right: np.ndarray, truth: np.ndarray, cases: np.ndarray) -> Scores:
     weights = case_weights(cases)
     by_class = [np.average(right[truth == k], weights=weights[truth == k]) for k in set(truth)]
-    return Scores(float(np.average(right, weights=weights)), float(np.mean(by_class)))
+    return Scores(pd.Series(right).groupby(cases).mean().to_numpy(), float(np.mean(by_class)))
 
 
 def _usable_rows(model: Model, reading: Reading) -> tuple[pd.DataFrame, list[str]]:
@@ -75,15 +108,11 @@ def _usable_rows(model: Model, reading: Reading) -> tuple[pd.DataFrame, list[str
         )
 
     complete = rows[[*columns, LABEL]].notna().all(axis=1)
-    seen = pd.Series(False, rows.index)
-    if complete.any() and (found := model.seen(rows[complete])) is not None:
-        seen[complete] = found
     unusable = {
         "that are out of scope or in doubt": reading.reasons().notna(),
         "with no label or a missing value": ~complete,
         "with no gas": (rows[list(KEY_GASES)] == 0).all(axis=1),
         "labelled normal, a class that the model lacks": ~rows[LABEL].isin(model.classes),
-        "that the model was trained on": seen,
     }
     notes, kept = [], pd.Series(True, rows.index)
     for reason, left_out in unusable.items():

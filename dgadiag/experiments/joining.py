@@ -15,7 +15,6 @@ from dgadiag.results.manifest import (
     shared_entries,
     shared_keys,
 )
-from dgadiag.results.records import Answers
 from dgadiag.results.results import Results
 from dgadiag.results.settings import Settings, describe_differences
 
@@ -119,7 +118,10 @@ def _as_arms(arms: Mapping[str, tuple[Path, Results]]) -> Results:
         found = _differences(first, results)
         if found and not ("" in by_arm(first) and "" in by_arm(results)):
             raise _refusal(folder, first_folder, found, "One has arms, so report on each alone.")
-        if not _have_same_splits(first, results):
+        if not _have_same_values(first, results):
+            advice = "Their samples differ, so they cannot be arms. Report on them separately."
+            raise _refusal(folder, first_folder, {"data": "the data differs"}, advice)
+        if _splitting(first) != _splitting(results):
             advice = "Their splits differ, so they cannot be arms. Report on them separately."
             raise _refusal(folder, first_folder, found, advice)
         found.pop("data", None)  # Only in the columns that features read.
@@ -135,30 +137,27 @@ def _as_arms(arms: Mapping[str, tuple[Path, Results]]) -> Results:
     return joined
 
 
-def _have_same_splits(first: Results, other: Results) -> bool:
-    here, there = first.manifest, other.manifest
-    if (list(first.datasets), here["config"]["seed"]) != (
-        list(other.datasets),
-        there["config"]["seed"],
-    ):
+def _have_same_values(first: Results, other: Results) -> bool:
+    """In the columns that both read. Other features may read further ones."""
+    if list(first.datasets) != list(other.datasets):
         return False
-    ours, theirs = _test_rows(first), _test_rows(other)
-    for name, about in first.datasets.items():
-        that = other.datasets[name]
-        shared = [run for run in ours.keys() & theirs.keys() if run[0] == name]
-        # Other features may read other columns, which the hash covers.
-        same_rows = about["hash"] == that["hash"] or (
-            about["features"] != that["features"] and shared
+    for here, there in zip(first.datasets.values(), other.datasets.values(), strict=True):
+        if here["hash"] != there["hash"]:
+            ours, theirs = here.get("column_hashes", {}), there.get("column_hashes", {})
+            differing = [name for name in ours.keys() & theirs.keys() if ours[name] != theirs[name]]
+            if differing or not (ours and theirs):
+                return False
+    return True
+
+
+def _splitting(results: Results) -> list[object]:
+    """All that decides the splits, given the rows."""
+    manifest = results.manifest
+    return [
+        (
+            manifest["config"]["seed"],
+            about["split"],
+            manifest["settings"][name].get("revision.splits", 1),
         )
-        if not same_rows or about["split"] != that["split"]:
-            return False
-    return all(ours[run] == theirs[run] for run in ours.keys() & theirs.keys())
-
-
-def _test_rows(results: Results) -> dict[tuple[str, int], tuple[list[int], list[str]]]:
-    """Their positions and labels, by data set and run."""
-    return {
-        (key.dataset, key.run): (unit.record.rows, unit.record.truth)
-        for key, unit in results.units.items()
-        if isinstance(unit.record, Answers)
-    }
+        for name, about in results.datasets.items()
+    ]

@@ -1,7 +1,5 @@
 """More training rows for the rare classes."""
 
-from typing import Any
-
 import numpy as np
 import pandas as pd
 
@@ -10,10 +8,11 @@ from dgadiag.features.scaling import fit_scale
 NEIGHBOURS = 5
 
 
-def add_smote_rows(X: Any, y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
+def add_smote_rows(X: pd.DataFrame, y: np.ndarray, seed: int) -> tuple[pd.DataFrame, np.ndarray]:
     """Fills every class up to the largest, along lines between its rows and their neighbours.
 
-    Gases are compared and mixed as logarithms. A class of one row has no line, and stays as it is.
+    `X` is not yet scaled. Gases are compared and mixed as logarithms. A class of one row has no
+    line, and stays as it is.
     """
     from imblearn.over_sampling import SMOTE
 
@@ -29,4 +28,4 @@ def add_smote_rows(X: Any, y: np.ndarray, seed: int) -> tuple[Any, np.ndarray]:
     )
     scaled, labels = smote.fit_resample(scale.transform(X), np.asarray(y))
     rows = np.vstack([X, scale.invert(scaled[len(y) :])])
-    return (pd.DataFrame(rows, columns=X.columns) if isinstance(X, pd.DataFrame) else rows), labels
+    return pd.DataFrame(rows, columns=X.columns), labels

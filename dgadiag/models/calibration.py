@@ -13,8 +13,8 @@ COVERAGE = 0.9
 FLOOR = 0.005  # Added to every score, so that no class is ever ruled out for good.
 FOLDS = 10
 SHARPNESS_SPREAD = 0.5  # Of its prior, which keeps a few cases from moving the probabilities far.
-# Another fleet is harder than the training rows. Chosen on left-out sources: docs/best-model.md.
-OTHER_SHARPNESS, OTHER_COVERAGE = 0.8, 0.95
+# Another fleet is harder than the training rows. The cutoff is what the hardest real one needs.
+OTHER_SHARPNESS, OTHER_CUTOFF = 0.8, 0.04
 
 Fleet = Literal["own", "other"]  # That of the cases, or one that gave none of them.
 
@@ -44,7 +44,7 @@ class Calibration:
         for held in (folds == fold for fold in np.unique(folds)):
             fitted = cls._fitted(scores[~held], truth[~held], weights[~held], fleet)
             of_truth[held] = fitted.probabilities(scores[held])[np.arange(held.sum()), truth[held]]
-        cutoff = conformal_cutoff(of_truth, weights, COVERAGE if fleet == "own" else OTHER_COVERAGE)
+        cutoff = min(conformal_cutoff(of_truth, weights), 1 if fleet == "own" else OTHER_CUTOFF)
         whole = cls._fitted(scores, truth, weights, fleet)
         return replace(whole, cutoff=cutoff, cases=len(np.unique(cases)))
 
@@ -78,13 +78,11 @@ def case_weights(cases: np.ndarray) -> np.ndarray:
     return 1 / sizes[cases]
 
 
-def conformal_cutoff(
-    of_truth: np.ndarray, weights: np.ndarray, coverage: float = COVERAGE
-) -> float:
-    """The highest cutoff that covers that share of the cases, counting a further one as missed.
+def conformal_cutoff(of_truth: np.ndarray, weights: np.ndarray) -> float:
+    """The highest cutoff that covers 90% of the cases, counting a further one as missed.
 
     `of_truth` is the probability that each row's true class got; a case's `weights` add up to 1.
     """
     order = np.argsort(-of_truth)
-    enough = np.cumsum(weights[order]) >= coverage * (weights.sum() + 1) - 1e-9
+    enough = np.cumsum(weights[order]) >= COVERAGE * (weights.sum() + 1) - 1e-9
     return float(of_truth[order][enough.argmax()]) if enough.any() else 0.0

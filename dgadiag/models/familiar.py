@@ -7,7 +7,9 @@ import numpy as np
 import pandas as pd
 from sklearn.neighbors import KDTree
 
+from dgadiag.data.copies import copies_in
 from dgadiag.features.scaling import Scale, fit_scale
+from dgadiag.models.fingerprints import has_key_gases
 
 NEIGHBOURS = 3
 FAMILIAR_SHARE = 0.95
@@ -39,8 +41,12 @@ class Familiar:
         return replace(self, limit=float(np.quantile(self._remoteness(fleet), FAMILIAR_SHARE)))
 
     def seen(self, samples: pd.DataFrame) -> np.ndarray:
-        """Which samples are training rows."""
-        return _distances(self.rows, self.scale.transform(samples[self.columns]), 1)[:, 0] < 1e-6
+        """Which samples are training rows or, if it has the key gases, copies of any kind."""
+        found = _distances(self.rows, self.scale.transform(samples[self.columns]), 1)[:, 0] < 1e-6
+        if has_key_gases(samples[self.columns]):
+            training = pd.DataFrame(self.scale.invert(self.rows).round(6), columns=self.columns)
+            found |= copies_in(samples, training)
+        return found
 
     def _remoteness(self, samples: pd.DataFrame) -> np.ndarray:
         scaled = self.scale.transform(samples[self.columns])

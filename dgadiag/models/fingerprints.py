@@ -1,19 +1,23 @@
-"""Recognises training rows without holding them.
+"""Recognises training rows, rounded ones too, without holding them.
 
 Five gas values are few enough to be guessed, so a full hash, salted or not, would give a row to
-anyone who tries them all. These are cut short until one guess in a thousand matches by chance,
+anyone who tries them all. These are cut short until one sample in a thousand matches by chance,
 which buries the true rows among false ones.
 """
 
 from dataclasses import dataclass, replace
 from hashlib import blake2b
+from itertools import product
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
+from dgadiag.data.copies import in_roundings, rounded_gases
 from dgadiag.data.names import KEY_GASES
 
+CELL = 4.0  # Roundings. A row is known by its cell in a grid, and a copy may lie in the next cell.
+CELLS_TRIED = round((1 + 2 / CELL) ** len(KEY_GASES))  # For one sample, on average.
 ROWS_PER_CHANCE_MATCH = 1000
 
 
@@ -22,34 +26,36 @@ class Fingerprints:
     salt: str
     modulus: int
     marks: np.ndarray  # Sorted, which hides the order of the rows.
+    cell: float = 0.0  # Format 2 has no grid: it knows the gases to 2 decimals.
 
     @classmethod
     def of(cls, training: pd.DataFrame) -> Self | None:
         """None for a table without the key gases."""
-        if not _has_gases(training):
+        if not has_key_gases(training):
             return None
-        rows = np.unique(_gases(training), axis=0)
+        rows = np.unique(rounded_gases(training), axis=0)
         # From all the rows, so that equal models are equal files and others share no marks.
         salt = blake2b(rows.tobytes(), digest_size=16).hexdigest()
-        empty = cls(salt, len(rows) * ROWS_PER_CHANCE_MATCH, np.array([]))
-        return replace(empty, marks=np.unique(empty._marks(rows)))
+        empty = cls(salt, len(rows) * ROWS_PER_CHANCE_MATCH * CELLS_TRIED, np.array([]), CELL)
+        return replace(empty, marks=np.unique(empty._marks(in_roundings(rows) // CELL)))
 
     def seen(self, samples: pd.DataFrame) -> np.ndarray | None:
-        if not _has_gases(samples):
+        if not has_key_gases(samples):
             return None
-        return np.isin(self._marks(_gases(samples)), self.marks)
+        if not self.cell:
+            return np.isin(self._marks(rounded_gases(samples)), self.marks)
+        places, found = in_roundings(rounded_gases(samples)), np.zeros(len(samples), bool)
+        low, high = (places - 1) // self.cell, (places + 1) // self.cell
+        for steps in product((0, 1), repeat=len(KEY_GASES)):
+            rows = (low + steps <= high).all(axis=1)
+            found[rows] |= np.isin(self._marks(low[rows] + steps), self.marks)
+        return found
 
     def _marks(self, rows: np.ndarray) -> np.ndarray:
-        salt = bytes.fromhex(self.salt)
+        salt, rows = bytes.fromhex(self.salt), rows.astype("<f8")
         hashes = (blake2b(row.tobytes(), digest_size=8, salt=salt).digest() for row in rows)
         return np.frombuffer(b"".join(hashes), "<u8") % self.modulus
 
 
-def _has_gases(table: pd.DataFrame) -> bool:
+def has_key_gases(table: pd.DataFrame) -> bool:
     return set(KEY_GASES) <= set(table.select_dtypes("number"))
-
-
-def _gases(table: pd.DataFrame) -> np.ndarray:
-    """To 2 decimals, with one bit pattern for each value."""
-    gases = table[list(KEY_GASES)].to_numpy(float).round(2)
-    return (np.nan_to_num(gases, nan=-1.0) + 0.0).astype("<f8")

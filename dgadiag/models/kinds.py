@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pkgutil import resolve_name
 from typing import Any
 
-from dgadiag.errors import InputError, require_known
+from dgadiag.errors import InputError, described, require_known
 from dgadiag.estimators import Estimator
 from dgadiag.libraries import require_modules
 from dgadiag.optimizers import Choice, Range
@@ -48,7 +48,7 @@ MODELS = {
     "lstm": _network("LSTMClassifier"),
     "gru": _network("GRUClassifier"),
     "cnn": _network("CNNClassifier"),
-    "ensemble": ModelKind("dgadiag.models.ensemble:EnsembleClassifier", revision=2),
+    "ensemble": ModelKind("dgadiag.models.ensemble:EnsembleClassifier", revision=3),
     "mlp": ModelKind(
         "sklearn.neural_network:MLPClassifier",
         {
@@ -102,7 +102,21 @@ def model_kind(name: str) -> ModelKind:
         return found
     if not all(hasattr(found, method) for method in ("fit", "predict", "get_params")):
         raise InputError(f"{name!r} is not a scikit-learn classifier class.")
-    return ModelKind(name)
+    parent = built_in_parent(name)
+    return ModelKind(name, copies=MODELS[parent].copies if parent else None)
+
+
+def built_in_parent(name: str) -> str | None:
+    """The built-in model that `name` is, or whose class is its nearest base."""
+    name = SYNONYMS.get(name.replace(":", "."), name)
+    if name in MODELS:
+        return name
+    for base in getattr(look_up("model", name, MODELS), "__mro__", ()):
+        for parent, kind in MODELS.items():
+            module, _, class_name = kind.estimator.partition(":")
+            if base.__name__ == class_name and base.__module__.startswith(module):
+                return parent
+    return None
 
 
 def new_classifier(name: str, parameters: Mapping[str, Any], **if_taken: Any) -> Any:
@@ -114,7 +128,9 @@ def new_classifier(name: str, parameters: Mapping[str, Any], **if_taken: Any) ->
     try:
         classifier = resolve_name(kind.estimator)()
     except TypeError as error:
-        raise InputError(f"Every parameter of {name!r} needs a default: {error}") from None
+        raise InputError(
+            f"Every parameter of {name!r} needs a default: {described(error)}"
+        ) from None
     try:
         known = classifier.get_params()
     except ImportError:

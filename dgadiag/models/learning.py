@@ -51,7 +51,7 @@ def learn_fleet(old: Predictor, rows: pd.DataFrame, truth: np.ndarray, cases: np
     _, of_cases, of_rules = _shares(opinions, truth, weights)
     jury = replace(jury, rule_share=of_rules / (of_cases + of_rules), calibration=None)
     local = Predictor([first, ensemble.formulas_], jury, old.classes)
-    familiar = old.familiar and old.familiar.accepting(rows)
+    familiar = old.familiar and old.familiar.accepting(old.steps[0].transform(rows))
     new = replace(old, familiar=familiar, local=local, local_share=of_cases + of_rules)
     return Lesson(new, Calibration.of(held_out, truth, cases), held_out)
 

@@ -14,17 +14,9 @@ def mse(truth: np.ndarray, probabilities: np.ndarray, classes: Sequence[str]) ->
 
 
 def scores(
-    truth: np.ndarray,
-    predicted: np.ndarray,
-    probabilities: np.ndarray,
-    classes: Sequence[str],
-    rankings: np.ndarray | None = None,
+    truth: np.ndarray, predicted: np.ndarray, rankings: np.ndarray, classes: Sequence[str]
 ) -> dict[str, float | None]:
-    """Balanced accuracy and AUC (one against the rest) average over the classes in `truth`.
-
-    AUC is of the `rankings` if there are any, and otherwise of the probabilities.
-    """
-    rankings = probabilities if rankings is None else rankings
+    """Balanced accuracy and AUC (one against the rest) average over the classes in `truth`."""
     targets = one_hot(truth, classes)
     present = targets.any(axis=0)
     auc = None
@@ -36,7 +28,6 @@ def scores(
         "balanced_accuracy": float(recall),
         "macro_f1": float(f1_score(truth, predicted, average="macro")),
         "auc": auc,
-        "mse": mse(truth, probabilities, classes),
     }
 
 
@@ -57,7 +48,7 @@ def detection_scores(
     return {name: float(np.mean(ratios[name][0] / ratios[name][1].clip(1))) for name in wanted}
 
 
-def set_scores(truth: np.ndarray, sets: np.ndarray, classes: Sequence[str]) -> dict[str, float]:
-    """How often a prediction set (row, class) holds the truth, and its mean size."""
-    covered = (sets * one_hot(truth, classes)).sum(axis=1)
+def set_scores(right: np.ndarray, sets: np.ndarray) -> dict[str, float]:
+    """How often a set holds a `right` class, and its mean size. Both arrays are (row, class)."""
+    covered = (sets * right).any(axis=1)
     return {"set_coverage": float(covered.mean()), "set_size": float(sets.sum(axis=1).mean())}

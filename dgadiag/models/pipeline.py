@@ -8,6 +8,7 @@ import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.pipeline import Pipeline, make_pipeline
 
+from dgadiag.features.scaling import Scaler
 from dgadiag.models.contract import contract_of
 from dgadiag.models.preparation import Preparation
 
@@ -37,10 +38,16 @@ def fit_classifier(classifier: Any, X: Any, y: np.ndarray, groups: np.ndarray | 
 def prepare_rows(
     pipeline: Pipeline, X: Any, y: Any, resample: Resample | None = None
 ) -> tuple[Any, np.ndarray]:
-    """Fits the steps before the classifier, and gives the rows that it is to learn from."""
-    for _, step in pipeline.steps[:-1]:
+    """Fits the steps before the classifier, and gives the rows that it is to learn from.
+
+    Rows are made up before scaling, so every model gets the same ones. Real ones set the scale.
+    """
+    steps = [step for _, step in pipeline.steps[:-1]]
+    scaler = steps.pop() if steps and isinstance(steps[-1], Scaler) else None
+    for step in steps:
         X = step.fit_transform(X)
-    return resample(X, y) if resample else (X, y)
+    rows, labels = resample(X, y) if resample else (X, y)
+    return (scaler.fit(X).transform(rows) if scaler else rows), labels
 
 
 def fit_pipeline(

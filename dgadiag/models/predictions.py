@@ -13,13 +13,16 @@ def probabilities(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray:
     return estimator.predict_proba(X) @ one_hot(estimator.classes_, classes)
 
 
-def rankings(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray | None:
-    """The margins of a classifier that has those but no probabilities."""
-    if hasattr(estimator, "predict_proba") or not hasattr(estimator, "decision_function"):
+def margins(estimator: Any, X: Any, classes: Sequence[str]) -> np.ndarray | None:
+    """What ranks the rows for a classifier without probabilities: at the least, its answers."""
+    if hasattr(estimator, "predict_proba"):
         return None
-    margins = estimator.decision_function(X)
-    margins = np.column_stack([-margins, margins]) if margins.ndim == 1 else margins
-    return margins @ one_hot(estimator.classes_, classes)
+    if not hasattr(estimator, "decision_function"):
+        return one_hot(estimator.predict(X), classes)
+    found = estimator.decision_function(X)
+    found = np.column_stack([-found, found]) if found.ndim == 1 else found
+    trained = one_hot(estimator.classes_, classes)
+    return np.where(trained.any(axis=0), found @ trained, found.min())
 
 
 def one_hot(labels: np.ndarray, classes: Sequence[str]) -> np.ndarray:

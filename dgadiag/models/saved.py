@@ -28,7 +28,7 @@ from dgadiag.models.stored.predictor import Predictor
 from dgadiag.models.stored.probe import Probe
 from dgadiag.text import counted
 
-FORMAT = 2
+FORMAT = 3
 ABOUT = "model.json"
 LARGEST_BYTES = 2**31
 
@@ -57,7 +57,7 @@ class About(TypedDict):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Model(ClassifierMixin, BaseEstimator):
-    """A trained scikit-learn classifier, which `fit` leaves as it is.
+    """A trained scikit-learn classifier, which cannot be fitted again.
 
     It takes a table as `read_samples` gives it, or an array whose columns are `columns`. A row
     without any key gas gets the answer "ND", and the same probability for every class.
@@ -98,7 +98,11 @@ class Model(ClassifierMixin, BaseEstimator):
         return len(self.columns)
 
     def fit(self, X: Any, y: Any = None) -> Self:
-        return self
+        raise InputError(
+            "A loaded model is trained already, so cross-validation would score it on its own "
+            "training rows. Its cross-validated accuracy is in `about['measured']`. To use it "
+            "inside a Pipeline, wrap it in sklearn.frozen.FrozenEstimator."
+        )
 
     def predict(self, X: Any) -> np.ndarray:
         samples = self._checked(X)
@@ -125,7 +129,7 @@ class Model(ClassifierMixin, BaseEstimator):
         return self.predictor.unusual(self._checked(samples))
 
     def seen(self, samples: pd.DataFrame) -> np.ndarray | None:
-        """Which samples are training rows; None if the model keeps no such record."""
+        """Which samples are training rows, or copies of them; None if it keeps no such record."""
         return self.predictor.seen(self._checked(samples))
 
     def features(self, samples: pd.DataFrame) -> pd.DataFrame:
@@ -203,6 +207,8 @@ def load_model(path: str | os.PathLike[str], *, trusted: Collection[str] = ()) -
         raise InputError(f"Cannot open the model {path}. {error}") from None
     except OSError as error:
         raise InputError(f"Cannot open the model {path}: {error.strerror}.") from None
+    except MemoryError:
+        raise
     except Exception as error:  # Damage shows in many ways.
         raise InputError(
             f"{path} is damaged or is not a dgadiag model ({error}). If it is a damaged one, "
@@ -231,7 +237,7 @@ def _read(path: str | os.PathLike[str]) -> tuple[Model, Probe | None]:
         about = json.loads(archive.read(ABOUT))
         if about["format"] > FORMAT:
             raise InputError("It was written by a newer dgadiag. Upgrade to open it.")
-        if about["format"] == FORMAT:
+        if about["format"] > 1:
             predictor, probe = unpack(archive)
             return Model(predictor, about), probe
         if "calibration" in about:

@@ -9,7 +9,7 @@ import pandas as pd
 from dgadiag.execution.units import Json
 from dgadiag.report.inference import BETTER, UNTESTED, WORSE
 from dgadiag.report.names import Names
-from dgadiag.report.scores import is_rate, sign_of, written
+from dgadiag.report.scores import is_rate, points, sign_of, written
 from dgadiag.report.studies import Study
 
 SAME, OPEN = "the same", "too little data to say"  # The two kinds of undetected difference.
@@ -68,14 +68,15 @@ class Gap:
             return SAME_RATE
         if self.study.score == "auc":
             return SAME_AUC
-        return SAME_SHARE_OF_MEAN * max(map(abs, self._means))
+        # It is 0 for two methods without any loss, which are the same.
+        return round(SAME_SHARE_OF_MEAN * max(map(abs, self._means)), 9)
 
     @property
     def reading(self) -> str:
         if self.conclusion in (BETTER, WORSE, UNTESTED):
             return self.conclusion
         is_same = self.difference == 0 if self.reach is None else self.reach <= self.margin
-        return SAME if is_same else OPEN
+        return SAME if is_same or not self.margin else OPEN
 
     @property
     def is_level(self) -> bool:
@@ -105,7 +106,7 @@ class Gap:
             a, b = (written(self.study.score, mean) for mean in self._means)
             return f"{first} scores {a} and {second} {b}"
         if self.reading == SAME:
-            if self.reach is None:
+            if self.reach is None or not self.margin:
                 return f"{first} and {second} are equal in every {self.study.design.noun}"
             within = self._amount(ceil(self.reach * 1000) / 1000 if self._is_rate else self.reach)
             return f"{first} and {second} are the same within {within}"
@@ -159,7 +160,7 @@ class Gap:
         return is_rate(self.study.score)
 
     def _number(self, value: float) -> str:
-        return f"{100 * value:z.1f}" if self._is_rate else f"{value:z.2g}"
+        return points(value) if self._is_rate else f"{value:z.2g}"
 
     def _amount(self, value: float) -> str:
         return self._number(value) + (" points" if self._is_rate else "")

@@ -36,7 +36,12 @@ def sign_of(score: str) -> int:
 
 
 def written(score: str, value: float) -> str:
-    return f"{value:.1%}" if is_rate(score) else f"{value:.4g}"
+    return f"{points(value)}%" if is_rate(score) else f"{value:.4g}"
+
+
+def points(rate: float) -> str:
+    """In percent. Sums in another order differ in the last bit, which must not tip 78.05."""
+    return f"{round(100 * rate, 9):z.1f}"
 
 
 def capitalised(text: str) -> str:

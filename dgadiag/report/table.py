@@ -9,7 +9,7 @@ from typing import Any, Literal
 import numpy as np
 import pandas as pd
 
-from dgadiag.report.scores import is_rate
+from dgadiag.report.scores import is_rate, points
 from dgadiag.text import printable
 
 # A mean is one of counts, and a wide column spans decades.
@@ -79,7 +79,7 @@ class Column:
             return f"<{SMALLEST_P}"
         if self.kind == "wide" or self.decimals > 6:
             return f"{value:.4g}"
-        return f"{value * (100 if self.kind == 'percent' else 1):z.{self.decimals}f}"
+        return points(value) if self.kind == "percent" else f"{value:z.{self.decimals}f}"
 
 
 @dataclass(frozen=True)

@@ -7,30 +7,35 @@ from typing import Literal
 import pandas as pd
 
 from dgadiag.datasets.about import DataAbout
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.report.findings import listed, some_of
 from dgadiag.report.reporter import Finding
 from dgadiag.report.scope import Scope
+from dgadiag.report.scores import written
 from dgadiag.report.table import Table, columns_of
 
 MANY = 0.02  # Of all tests.
 NAMED = 3  # Methods whose scores a finding quotes.
 
 
-def untrained(about: DataAbout, truth: Iterable[str]) -> list[str]:
-    """The classes whose every row is among these test rows."""
+def learnt_classes(about: DataAbout, truth: Iterable[str]) -> list[str]:
+    """The classes that a model can name, if it learnt from all but these test rows."""
     tested = Counter(truth)
-    return [name for name, rows in about["classes"].items() if tested[name] == rows]
+    trained = [name for name, rows in about["classes"].items() if tested[name] < rows]
+    return Scorer.of(about).nameable(trained)
 
 
 def known_scores(dataset: str, about: DataAbout, answers: pd.DataFrame) -> pd.DataFrame:
-    """From each test's `method`, `position`, `truth`, whether `correct`, and whether `known`.
+    """From each test's `method`, `run`, `position`, `truth`, whether `correct` and whether `known`.
 
-    Empty if every method knows every class. A row counts once, however often it is tested.
+    Empty if every method knows every class. Runs weigh alike, as in every other accuracy.
     """
     if answers.empty or answers["known"].all():
         return pd.DataFrame()
-    rows = answers.groupby(["method", "position"], sort=False).agg(
-        truth=("truth", "first"), correct=("correct", "mean"), known=("known", "all")
+    weight = 1 / answers.groupby(["method", "run"])["truth"].transform("size")
+    weighted = answers.assign(weight=weight, correct=weight * answers["correct"])
+    rows = weighted.groupby(["method", "position"], sort=False).agg(
+        {"truth": "first", "weight": "sum", "correct": "sum", "known": "all"}
     )
     rows["common"] = rows.groupby("position")["known"].transform("all")
     lines = []
@@ -38,10 +43,13 @@ def known_scores(dataset: str, about: DataAbout, answers: pd.DataFrame) -> pd.Da
         unknown = set(own["truth"][~own["known"]])
         line = {"dataset": dataset, "method": method}
         line["unknown_classes"] = ";".join(name for name in about["classes"] if name in unknown)
-        line |= {"n": len(own), "accuracy": own["correct"].mean()}
-        for part in "known", "common":
-            correct = own["correct"][own[part]]
-            line |= {f"{part}_n": len(correct), f"{part}_accuracy": correct.mean()}
+        for prefix, part in (
+            ("", own),
+            ("known_", own[own["known"]]),
+            ("common_", own[own["common"]]),
+        ):
+            accuracy = part["correct"].sum() / part["weight"].sum() if len(part) else None
+            line |= {f"{prefix}n": len(part), f"{prefix}accuracy": accuracy}
         lines.append(line)
     return pd.DataFrame(lines)
 
@@ -82,8 +90,8 @@ def known_finding(scope: Scope, topic: str) -> Iterator[Finding]:
         unknown = f"{lines[0].n - lines[0].known_n:,} of the {lines[0].n:,} test rows"
         verdicts.append(f"{subject} name {listed(classes.split(';'))} ({unknown})")
         details += [
-            f"{scope.name(line.method)} has {line.known_accuracy:.1%}, "
-            f"against {line.accuracy:.1%} on all rows"
+            f"{scope.name(line.method)} has {written('accuracy', line.known_accuracy)}, "
+            f"against {written('accuracy', line.accuracy)} on all rows"
             for line in lines[:NAMED]
             if line.known_n
         ]

@@ -13,7 +13,7 @@ from dgadiag.errors import InputError, require_known
 from dgadiag.execution.units import Json
 from dgadiag.models.calibration import Fleet
 from dgadiag.models.contract import contract_of
-from dgadiag.models.kinds import MODELS, model_kind, new_classifier
+from dgadiag.models.kinds import MODELS, built_in_parent, model_kind, new_classifier
 from dgadiag.optimizers import OPTIMIZERS, Optimizer, optimizer_class
 from dgadiag.plugins import is_import_path, look_up, source_hashes
 from dgadiag.stages.settings import preparation_of, revision_of
@@ -56,6 +56,12 @@ def classifier_of(
     return new_classifier(name_of(label), parameters, random_state=seed, fleet=used_on, **context)
 
 
+def seed_name(label: str) -> str:
+    """What a model's seeds derive from. A subclass has its parent's, and so the same luck."""
+    name, at, variant = label.partition("@")
+    return (built_in_parent(name) or "model") + at + variant
+
+
 def modules_of(*labels: str) -> tuple[str, ...]:
     """What the built-in methods among `labels` need installed."""
     built_in = OPTIMIZERS | MODELS
@@ -65,6 +71,8 @@ def modules_of(*labels: str) -> tuple[str, ...]:
 
 def require_suitable(config: Config, label: str, dataset: Dataset) -> None:
     contract = contract_of(classifier_of(config, label))
+    if isinstance(weights := parameters_of(config, label).get("class_weight"), dict):
+        require_known(f"class under parameters.{label}.class_weight:", weights, dataset.classes)
     if contract.needs_ppm and not preparation_of(config).keeps_ppm:
         other = "layout" if "layout" in parameters_of(config, label) else "model"
         raise InputError(

@@ -13,6 +13,7 @@ from dgadiag.models.preparation import Preparation
 PROCEDURES = {
     "splits": 1,  # Outer and inner splits, and seeds.
     "features": 1,  # Derived features, cleaning and scaling.
+    "smote": 2,
     "search": 1,  # The driver of every optimiser, and its spaces.
 }
 
@@ -23,7 +24,10 @@ def revision_of(procedure: str) -> Json:
 
 def shared_settings(dataset: Dataset, config: Config) -> Json:
     """What every unit on a data set depends on."""
-    return {"data": dataset.about["hash"], "seed": config.seed, "split": split_of(dataset, config)}
+    settings: Json = {"data": dataset.about["hash"], "seed": config.seed}
+    if wider := dataset.about.get("wider_classes"):
+        settings["data.wider_classes"] = wider
+    return settings | {"split": split_of(dataset, config)}
 
 
 def model_settings(dataset: Dataset, config: Config) -> Json:

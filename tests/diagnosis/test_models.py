@@ -165,3 +165,30 @@ def test_a_description_that_does_not_fit_its_model_is_damage(model, saved):
     path = saved(replace(model, about=model.about | {"calibration": {"cutoff": 1}}))
     with pytest.raises(InputError, match="damaged"):
         load_model(path)
+
+
+@pytest.mark.parametrize("kind", ["ensemble", "nb"])
+def test_rounded_training_rows_are_left_out_with_their_transformers(kind, model, adapt, trained):
+    model = (
+        model if kind == "ensemble" else trained(GaussianNB(), TRAIN, TRAIN["fault"], KEY_GASES)[0]
+    )
+    rounded = TRAIN[(TRAIN[list(KEY_GASES)] > 5).sum(axis=1) > 3][:40].round()
+    ids = [*range(40), *range(35, 95)]
+    new, remarks, *_ = adapt(model, pd.concat([rounded, OWN[:60]]).assign(id=ids))
+    assert "other samples of their transformers." in " ".join(remarks)
+    assert new.calibration.cases == 55
+
+
+def test_calibration_says_whether_it_gained(model, adapt):
+    otherwise = OWN.replace({"fault": {"T3": "PD", "PD": "T3"}})
+    assert adapt(model, otherwise).comparison.startswith("The new model is better than the old")
+    assert "not detectably better or worse" in adapt(model, OWN[:30]).comparison
+
+
+@pytest.mark.parametrize("features", [[*KEY_GASES, "c2h2 / (h2 + ch4)"], ["h2 / ch4", "c2h4"]])
+def test_a_model_with_a_formula_can_be_calibrated(features, adapt, trained, saved):
+    ensemble = EnsembleClassifier(1, 5, networks=0, folds=2, random_state=0)
+    model, _ = trained(ensemble, TRAIN, TRAIN["fault"], features)
+    new, remarks, *_ = adapt(model, pd.concat([TRAIN[:7], OWN[:30]]))
+    assert "Left out 7 samples that the model was trained on." in remarks
+    assert load_model(saved(new)).unusual(OWN).mean() < 0.3

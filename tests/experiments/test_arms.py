@@ -170,7 +170,7 @@ def test_two_folders_on_the_same_splits_become_arms(run):
 def test_folders_on_other_splits_are_refused(run, change):
     run("classical", out="a")
     run("classical", change, out="b")
-    with pytest.raises(InputError, match="splits differ"):
+    with pytest.raises(InputError, match="samples differ" if "data" in change else "splits differ"):
         join_into(None, [Path("a"), Path("b")])
     assert not Path("a-vs-b").exists()
 

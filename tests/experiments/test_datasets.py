@@ -157,7 +157,9 @@ def test_a_rounded_history_is_left_out_of_the_test_set_however_long(plan, sample
     assert len(copies) > 20
     pd.concat([samples[200:], copies]).to_csv("test.csv", index=False)
     made = plan("data.test=test.csv", table=training)
-    assert {run.is_test.sum() for run in runs_of(made)} == {100}
+    # Among so many copies, a sample within 15% of a training row is taken for one too.
+    assert made.datasets[0].about["origins"][-1]["last"] == 101
+    assert {run.is_test.sum() for run in runs_of(made)} == {99}
 
 
 @pytest.mark.parametrize(("test", "in_sample"), [("samples.csv", False), ("null", True)])

@@ -23,7 +23,7 @@ def test_which_fleet_the_ensemble_is_made_for(plan, samples, changes, tested, sa
     made = plan("train.models=[ensemble]", *changes, table=samples.assign(source=[*"ab"] * 150))
     dataset, config = made.datasets[0], made.config
     first, final = (
-        classifier_of(config, "ensemble", used_on=fleet_of(run, config)).fleet
+        classifier_of(config, "ensemble", used_on=fleet_of(run)).fleet
         for run in (outer_runs(dataset, config, 1)[0], final_run(dataset, config))
     )
     assert (first, final) == (tested, saved)

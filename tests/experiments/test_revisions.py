@@ -60,6 +60,7 @@ TRAINED_AGAIN = {
     "transfer": {},
     "learning": {"shares": [0.5]},
     "importance": {"repeats": 2},
+    "resampling": "smote",
 }
 
 

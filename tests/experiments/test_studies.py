@@ -11,6 +11,7 @@ from sklearn.neighbors import KNeighborsClassifier
 
 from dgadiag.data.names import KEY_GASES
 from dgadiag.datasets.runs import outer_runs
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.errors import InputError
 from dgadiag.experiments import plan as planning
 from dgadiag.experiments.sharing import with_needs
@@ -95,7 +96,7 @@ def test_importance_agrees_with_scikit_learn(samples):
     X, y = np.log1p(samples[list(KEY_GASES)]), samples["fault"].to_numpy(str)
     model = KNeighborsClassifier().fit(X[:200], y[:200])
     orders = np.random.default_rng(0).permuted(np.tile(np.arange(100), (250, 1)), axis=1)
-    lost = accuracy_lost(model, X[200:], KEY_GASES, y[200:], orders)
+    lost = accuracy_lost(model, X[200:], KEY_GASES, y[200:], Scorer.of({"classes": set(y)}), orders)
     oracle = permutation_importance(model, X[200:], y[200:], n_repeats=40, random_state=0)
     assert list(lost.values()) == pytest.approx(oracle.importances_mean, abs=0.02)
 

@@ -3,7 +3,10 @@
 import numpy as np
 import pytest
 from sklearn.base import clone, is_classifier
+from sklearn.frozen import FrozenEstimator
 from sklearn.inspection import permutation_importance
+from sklearn.model_selection import cross_val_score
+from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from dgadiag import InputError, load_model, read_samples
@@ -26,8 +29,10 @@ def test_permutation_importance_finds_the_planted_gas(model, rows):
     assert (found.importances_mean > 0.3).tolist() == [False] * 4 + [True]
 
 
-def test_it_stays_as_it_was_trained(model):
-    assert clone(model).fit(X, Y[::-1]).score(X, Y) == 1
+def test_it_cannot_be_cross_validated_on_its_own_rows(model):
+    with pytest.raises(ValueError, match="trained already"):
+        cross_val_score(model, X, Y)
+    assert make_pipeline(FrozenEstimator(model)).fit(X, Y[::-1]).score(X, Y) == 1
 
 
 def test_a_row_without_gas_has_no_fault(model):

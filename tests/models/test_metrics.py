@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import balanced_accuracy_score, f1_score, roc_auc_score
 
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.models.metrics import scores
 
 
@@ -15,4 +16,10 @@ def test_scores_agree_with_scikit_learn_and_with_arithmetic():
     assert found["macro_f1"] == pytest.approx(f1_score(truth, predicted, average="macro"))
 
     alone = scores(np.array(["a"]), np.array(["b"]), np.array([[0.25, 0.75, 0]]), classes)
-    assert (alone["accuracy"], alone["auc"], alone["mse"]) == (0, None, 2 * 0.75**2 / 3)
+    assert (alone["accuracy"], alone["auc"]) == (0, None)
+
+
+def test_the_right_answers_count_as_one_in_the_squared_error():
+    scorer = Scorer.of({"classes": ["T1", "T2", "T1/T2"], "wider_classes": {"T1": ["T1/T2"]}})
+    errors = scorer.squared_errors(["T1", "T1/T2"], np.array([[0.25, 0.75, 0], [0.5, 0.25, 0.25]]))
+    assert errors.tolist() == [2 * 0.75**2 / 3, 2 * 0.25**2 / 3]

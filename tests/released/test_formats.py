@@ -33,7 +33,13 @@ def test_a_folder_of_format_2_with_arms_reports_whole_and_resumes(dgadiag, tmp_p
             pd.read_csv(path),
             pd.read_csv(tmp_path / "results" / path.name.replace("-", "/")),
         )
-        pd.testing.assert_frame_equal(now[list(then)], then)
+        if path.stem == "train-summary":  # An SVM has no probabilities, and so now no MSE.
+            then.loc[then["method"] == "pso+svm", then.filter(like="mse").columns] = None
+        if path.stem == "classical-accuracy":  # It is now the mean over runs, as in arms/.
+            then = then.drop(columns="balanced_accuracy")
+        if path.stem == "arms-tests":
+            then = then[(then["method"] != "pso+svm") | ~then["score"].str.endswith("mse")]
+        pd.testing.assert_frame_equal(now[list(then)], then.reset_index(drop=True))
     for path in "model.dgadiag", "arms/shallow/model.dgadiag":
         assert load_model(tmp_path / "results" / path).about["method"] == "tree"
     assert " 0 to do" in dgadiag("run", "config.yaml", "--out", "results").stderr

@@ -8,6 +8,7 @@ from matplotlib.transforms import Bbox
 from pytest import approx
 from sklearn.metrics import roc_auc_score
 
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.experiments.outputs import analysis_of
 from dgadiag.report import figures
 from dgadiag.report.figures.canvas import looks_of
@@ -87,7 +88,7 @@ def test_the_area_under_the_drawn_roc_is_the_auc_of_the_classes_present(invented
     (unit,) = lab.units.values()
     unit.record.probabilities = likelihoods = np.round(unit.record.probabilities, 1)
     present = lab.truth[rows, None] == np.array(lab.classes[:4])
-    area = np.trapezoid(macro_roc(unit.record, lab.classes), FALSE_RATES)
+    area = np.trapezoid(macro_roc(unit.record, Scorer.of({"classes": lab.classes})), FALSE_RATES)
     assert area == approx(roc_auc_score(present, likelihoods[:, :4]), abs=0.002)
 
 

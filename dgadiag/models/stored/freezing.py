@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.pipeline import Pipeline
 
+from dgadiag.data.names import KEY_GASES
 from dgadiag.estimators import library_of
 from dgadiag.models.committee import Committee
 from dgadiag.models.contract import Classifier
@@ -23,7 +24,7 @@ TRIED_ROWS = 1000
 def freeze(pipeline: Pipeline, training: pd.DataFrame) -> Predictor:
     """The result recognises the `training` rows."""
     predictor = _converted(pipeline, training)
-    if predictor.familiar:
+    if predictor.familiar and set(KEY_GASES) <= set(predictor.familiar.columns):
         return predictor
     return replace(predictor, fingerprints=Fingerprints.of(training))
 

@@ -56,10 +56,11 @@ class Predictor:
         return np.array(self.classes)[self._in_blocks(self.decider.answers, samples)]
 
     def seen(self, samples: pd.DataFrame) -> np.ndarray | None:
-        """Which samples are training rows; None if that cannot be told."""
-        if self.familiar:
+        """Which samples are training rows, or copies of them; None if that cannot be told."""
+        found = self.fingerprints.seen(samples) if self.fingerprints else None
+        if found is None and self.familiar:
             return self.familiar.seen(self.steps[0].transform(samples))
-        return self.fingerprints.seen(samples) if self.fingerprints else None
+        return found
 
     def unusual(self, samples: pd.DataFrame) -> np.ndarray | None:
         return self.familiar.unusual(self.steps[0].transform(samples)) if self.familiar else None

@@ -74,8 +74,8 @@ def _data(scope: Scope) -> Iterator[str]:
     )
     if about["groups"] < about["rows"]:
         yield (
-            f"Samples that repeat each other or share an origin were joined, which leaves "
-            f"{about['groups']:,} groups; no split parts a group."
+            "Duplicate samples, and samples of one origin, were kept on the same side of every "
+            f"split, in {about['groups']:,} groups."
         )
 
 

@@ -2,18 +2,21 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from dgadiag.classical import METHODS
 from dgadiag.report import rankings
-from dgadiag.report.citations import cited, named
+from dgadiag.report.citations import cite, cited, named
 from dgadiag.report.findings import best_first, compare_methods, listed, name_the_best
 from dgadiag.report.gaps import Gap
 from dgadiag.report.inference import BETTER, contrasts
 from dgadiag.report.reporter import STANDARDS, Finding
 from dgadiag.report.scope import Scope
+from dgadiag.report.scores import written
 from dgadiag.report.studies import Study
 from dgadiag.report.table import Table
 from dgadiag.stages.classical import tables
-from dgadiag.stages.classical.records import ZONED
+from dgadiag.stages.classical.records import LEVELS_FIRST, ZONED
 from dgadiag.stages.coverage import known_finding
 
 
@@ -41,6 +44,11 @@ def protocol(scope: Scope) -> Iterator[str]:
             f"The same test rows were diagnosed by {cited(scope, fixed)}; no answer, or one that "
             "names no single class, counts as wrong."
         )
+    if _checks_levels_first(scope):
+        yield (
+            "These methods answered normal unless a key gas exceeded both the 90th percentile of "
+            f"IEEE C57.104{cite('ieee2019')} and three times its detection noise."
+        )
     if flattered := _flattered(scope):
         yield f"The scores of {named(scope, flattered)} are in-sample: these data shaped them."
     if tuned := [method for method, unit in units.items() if unit.record.limits]:
@@ -66,7 +74,27 @@ def _against(scope: Scope, study: Study, standards: list[str]) -> Finding:
         if beaten:
             share = "them all" if beaten == len(standards) else f"{beaten} of them"
             detail.insert(1, f"{scope.name(model)} is better than {share}.")
+    detail += _on_faults(scope, best)
     return Finding(STANDARDS, best.sentence, " ".join(detail), "answer")
+
+
+def _checks_levels_first(scope: Scope) -> bool:
+    return any(LEVELS_FIRST in unit.settings for unit in scope.results.of(ZONED, scope.dataset))
+
+
+def _on_faults(scope: Scope, gap: Gap) -> Iterator[str]:
+    """Normal samples are the easy ones, and often the most."""
+    if not _checks_levels_first(scope):
+        return
+    yield "The standards say normal where the gas levels are low."
+    pair = gap.method, gap.other
+    found = [tables.accuracy_on_faults(scope.results, scope.dataset, method) for method in pair]
+    if np.isfinite(found).all():
+        scores = (
+            f"{scope.name(m)} has {written('accuracy', x)}"
+            for m, x in zip(pair, found, strict=True)
+        )
+        yield f"On the faults alone, {listed(scores)}."
 
 
 def _flattered(scope: Scope) -> list[str]:

@@ -2,6 +2,8 @@
 
 from dgadiag.results.records import Answers, Kind
 
+LEVELS_FIRST = "classical.levels_first"  # The setting of a rule that a check of levels precedes.
+
 
 class Zones(Answers):
     limits: dict[str, list[float]] = {}  # By ratio, if they were tuned.

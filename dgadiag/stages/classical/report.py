@@ -39,8 +39,8 @@ def _tables(scope: Scope) -> Iterator[Table]:
         ),
     ]
     notes = [
-        f"The share of the same {n_of(table['n'], 'row')} that is right, ± sd over runs; no answer "
-        "counts as wrong.",
+        f"The share of the same {n_of(table['n'], 'row')} that is right; overall, the mean ± sd "
+        "over runs. No answer counts as wrong.",
         marks_note(scope, scope.studies[0]),
         *footnotes,
         *tables.left_out(scope.results, scope.dataset, table),

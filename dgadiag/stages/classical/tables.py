@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.classical.merging import family_of_class, right_zones, unnameable
+from dgadiag.classical.merging import family_of_class, is_normal, right_zones, unnameable
 from dgadiag.classical.method import Method
 from dgadiag.classical.scoring import abstains, family_of
 from dgadiag.datasets.about import DataAbout
 from dgadiag.report.studies import ByRow, weighted_hits
 from dgadiag.results.records import Answers, Done
 from dgadiag.results.results import Results
-from dgadiag.stages.classical.records import ZONED
-from dgadiag.stages.coverage import known_scores, untrained
+from dgadiag.stages.classical.records import LEVELS_FIRST, ZONED
+from dgadiag.stages.coverage import known_scores, learnt_classes
 from dgadiag.stages.train.records import TESTED
 
 Scored = tuple[str, str, pd.DataFrame]  # A data set, a method, and its score on each row.
@@ -33,10 +33,10 @@ FOOTNOTES = {
 
 
 def frames(results: Results) -> dict[str, pd.DataFrame]:
-    scored = list(_row_scores(results))
+    scored, by_run = list(_row_scores(results)), runs(results)
     return {
-        "runs": runs(results),
-        "accuracy": accuracy(results, scored),
+        "runs": by_run,
+        "accuracy": accuracy(results, scored, by_run),
         "families": families(scored),
         "known": known(results),
     }
@@ -89,28 +89,30 @@ def known(results: Results) -> pd.DataFrame:
             rule, truth = _rule_of(unit), unit.record.truth
             if rule and rule.resolution == "family":
                 continue
-            unknown = untrained(about, truth)
+            is_known = np.isin(truth, learnt_classes(about, truth))
             if rule:
-                unknown = unnameable(rule.zones, about["classes"], about.get("merged", {}))
-            part = {"method": unit.key.label, "position": unit.record.rows, "truth": truth}
-            hits = {"correct": _hits(results, unit), "known": ~np.isin(truth, unknown)}
-            parts.append(pd.DataFrame(part | hits))
+                zones = [*rule.zones, "N"] if LEVELS_FIRST in unit.settings else rule.zones
+                unknown = unnameable(zones, about["classes"], about.get("merged", {}))
+                is_known = ~np.isin(truth, unknown)
+            part = {"position": unit.record.rows, "truth": truth, "known": is_known}
+            parts.append(pd.DataFrame(unit.names | part | {"correct": _hits(results, unit)}))
         if parts and results.of(ZONED, dataset):
-            tables.append(known_scores(dataset, about, pd.concat(parts)))
+            tables.append(known_scores(dataset, about, pd.concat(parts, ignore_index=True)))
     return pd.concat(tables) if tables else pd.DataFrame()
 
 
-def accuracy(results: Results, scored: list[Scored]) -> pd.DataFrame:
-    lines = []
+def accuracy(results: Results, scored: list[Scored], by_run: pd.DataFrame) -> pd.DataFrame:
+    """The two accuracies are means over runs, as everywhere else. The rest is over rows."""
+    lines, means = [], by_run.groupby(["dataset", "method"])[SCORES].mean()
     for dataset, method, rows in scored:
         about = results.datasets[dataset]
         by_class = rows.groupby("truth")["correct"].mean()
-        share = rows["correct"].mean()
+        share, balanced = means.loc[dataset, method]
         # Rows of one transformer are not independent, so the interval counts groups.
         low, high = wilson(
             share, about["test_groups"] or len(rows) * about["groups"] / about["rows"]
         )
-        leading = len(rows), rows["correct"].sum(), share, by_class.mean(), rows["answered"].mean()
+        leading = len(rows), rows["correct"].sum(), share, balanced, rows["answered"].mean()
         trailing = low, high, rows["family"].mean(), *provenance(method, about)
         lines.append(
             dict(zip(LEADING + TRAILING, (dataset, method, *leading, *trailing), strict=True))
@@ -129,6 +131,13 @@ def families(scored: list[Scored]) -> pd.DataFrame:
         for dataset, method, rows in scored
         for name, right in rows.groupby("true_family")["family"]
     )
+
+
+def accuracy_on_faults(results: Results, dataset: str, method: str) -> float:
+    rows = _scored(results, [u for u in _answering(results, dataset) if u.key.label == method])
+    merged = results.datasets[dataset].get("merged", {})
+    normal = [name for name in rows["truth"].unique() if is_normal(name, merged)]
+    return rows["correct"][~rows["truth"].isin(normal)].mean()
 
 
 def class_columns(table: pd.DataFrame) -> list[str]:
@@ -191,7 +200,7 @@ def _scored(results: Results, units: list[Done[Answers]]) -> pd.DataFrame:
         tests.assign(
             true_family=family,
             correct=np.concatenate([_hits(results, unit) for unit in units]),
-            answered=~answer.map(abstains).astype(bool),
+            answered=~answer.map(abstains).astype(bool) if _rule_of(units[0]) else True,
             family=(answer.map(of_answer).astype(object) == family)
             .astype(float)
             .where(family.notna()),

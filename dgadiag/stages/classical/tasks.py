@@ -4,11 +4,14 @@ from functools import partial
 from typing import Literal
 
 import numpy as np
+import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.classical.merging import unnameable
-from dgadiag.classical.method import NO_DIAGNOSIS
+from dgadiag.classical.merging import is_normal, unnameable
+from dgadiag.classical.method import gases_of
 from dgadiag.classical.scoring import ZONES
+from dgadiag.classical.screening import Screen
+from dgadiag.classical.verdict import excesses, shows_fault
 from dgadiag.config.schema import Config
 from dgadiag.data.names import CLASSES
 from dgadiag.datasets.dataset import Dataset
@@ -19,7 +22,7 @@ from dgadiag.execution.units import Json, Key, Task
 from dgadiag.models.tuned_ratios import TunedRatioClassifier
 from dgadiag.optimizers.spaces import Box
 from dgadiag.stages import methods
-from dgadiag.stages.classical.records import ZONED, Zones
+from dgadiag.stages.classical.records import LEVELS_FIRST, ZONED, Zones
 from dgadiag.stages.classical.section import Classical
 from dgadiag.stages.planner import Planner
 from dgadiag.stages.settings import shared_settings
@@ -50,6 +53,8 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
             raise InputError(f"{name} only refines another method's answer, so it is not compared.")
         elif name not in (*COMPARED, MAJORITY):
             raise unknown("classical method", name, ["all", *COMPARED])
+        if name in METHODS and _has_normal_class(dataset):
+            settings[LEVELS_FIRST] = True
         revision = REVISIONS[name] if name in REVISIONS else METHODS[name].revision
         found += [
             Task(
@@ -65,9 +70,7 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
 
 def _check_classes(dataset: Dataset) -> None:
     """A rule can never give a class that it does not know, so its score there says nothing."""
-    foreign = unnameable(
-        ZONES.keys() - {NO_DIAGNOSIS}, dataset.classes, dataset.about.get("merged", {})
-    )
+    foreign = unnameable(ZONES, dataset.classes, dataset.about.get("merged", {}))
     message = (
         f"The classical methods answer {', '.join(CLASSES)}, and never {', '.join(foreign[:10])}. "
         "Map your labels to those with data.labels"
@@ -78,18 +81,29 @@ def _check_classes(dataset: Dataset) -> None:
         dataset.about["notes"].append(f"{message}, or they count as wrong there.")
 
 
+def _has_normal_class(dataset: Dataset) -> bool:
+    return any(is_normal(name, dataset.about.get("merged", {})) for name in dataset.classes)
+
+
+def _has_fault_gas(table: pd.DataFrame) -> np.ndarray:
+    """Engineers ask a rule for the kind of fault only if the gas levels show one."""
+    return shows_fault(excesses(Screen(gases_of(table), age=np.full(len(table), np.nan))))
+
+
 def _diagnose(
     name: str, model: TunedRatioClassifier | None, run: Run, journal: Journal, _: Json
 ) -> Json:
     train, test = run.train, run.test
     if model:
         model.set_params(random_state=run.seed("classical", name)).fit(train.table, train.labels)
-        predicted = model.predict(test.table)
+        predicted = run.credited(model.predict(test.table))
     elif name == MAJORITY:
         classes, counts = np.unique(train.labels, return_counts=True)
-        predicted = np.repeat(classes[counts.argmax()], len(test.labels))
+        predicted = run.credited(np.repeat(classes[counts.argmax()], len(test.labels)))
     else:
-        predicted = METHODS[name].classify(test.table)
+        predicted = np.asarray(METHODS[name].classify(test.table))
+        if _has_normal_class(run.dataset):
+            predicted = np.where(_has_fault_gas(test.table), predicted, "N")
     zones = Zones(
         rows=test.positions.tolist(), truth=test.labels.tolist(), predicted=predicted.tolist()
     )

@@ -5,7 +5,9 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
+from scipy import special
 
+from dgadiag.report.design import Design
 from dgadiag.report.figures.canvas import (
     GREY,
     LINE,
@@ -21,9 +23,13 @@ from dgadiag.report.figures.canvas import (
 from dgadiag.report.findings import listed
 from dgadiag.report.reporter import Chapter, Finding, Frames, Reporter
 from dgadiag.report.scope import Scope, n_of
+from dgadiag.report.scores import points
+from dgadiag.report.statistics import ALPHA
+from dgadiag.report.statistics.pairs import holm
 from dgadiag.report.table import Column, Table
 from dgadiag.results.results import Results
 from dgadiag.stages.importance.records import SHUFFLED
+from dgadiag.stages.train.records import TESTED
 
 SHOWN, NAMED = 15, 3  # Inputs in a table or figure, and in a finding. The CSV tables have all.
 METHOD = ["dataset", "method"]
@@ -96,15 +102,32 @@ def _bars(level: str, scope: Scope) -> Drawn:
     yield f"{level}s", canvas
 
 
+def _detectable(scope: Scope, method: str, columns: pd.DataFrame) -> pd.DataFrame:
+    """Those whose loss is more than chance gives, after Holm's correction over the columns."""
+    tested = scope.by_method(TESTED).get(method, [])
+    shuffled = scope.by_method(SHUFFLED)[method]
+    rows = np.unique([row for unit in tested for row in unit.record.rows])
+    if not len(rows):
+        return columns[:0]
+    sizes = np.unique(Design.of(scope.results, scope.dataset).groups_of(rows), return_counts=True)[
+        1
+    ]
+    accuracy, lost = np.mean([unit.record.accuracy for unit in shuffled]), columns["accuracy_lost"]
+    # A row's loss varies as its being right does. That counts twice, for testing and for training.
+    of_rows = 2 * (accuracy * (1 - accuracy) + lost.abs()) * np.sum((sizes / sizes.sum()) ** 2)
+    variance = np.maximum(of_rows, columns["std"].fillna(0) ** 2 / columns["n"])
+    return columns[holm(special.ndtr(-lost / np.sqrt(variance))) < ALPHA]
+
+
 def _findings(scope: Scope) -> Iterator[Finding]:
     table = scope.table("summary")
     method = table["method"].iloc[0]
-    own = table.query("method == @method and level == 'column' and accuracy_lost > 0")
+    own = _detectable(scope, method, table.query("method == @method and level == 'column'"))
     losses = [
-        f"{scope.names.feature(line.feature)} ({100 * line.accuracy_lost:.1f} points)"
+        f"{scope.names.feature(line.feature)} ({points(line.accuracy_lost)} points)"
         for line in own.nlargest(NAMED, "accuracy_lost").itertuples()
     ]
-    verdict = f"{scope.name(method)} loses no accuracy by any one column."
+    verdict = f"{scope.name(method)} loses no more by any one column than chance would give."
     if losses:
         verdict = f"{scope.name(method)} loses most when these are shuffled: {listed(losses)}."
     detail = "That is what this model relies on, which need not be what the fault causes."

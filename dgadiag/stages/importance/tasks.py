@@ -12,6 +12,7 @@ from sklearn.pipeline import Pipeline
 
 from dgadiag.config.schema import Config, Whole
 from dgadiag.datasets.runs import Run
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Task
 from dgadiag.features.formulas import columns_of
@@ -51,13 +52,13 @@ def _shuffle(recipe: Recipe, run: Run, repeats: int, journal: Journal, tested: J
     pipeline, trained = fit_recipe(recipe, run, journal, tested)
     test, rng = run.test, np.random.default_rng(run.seed("importance"))
     orders = np.array([rng.permutation(len(test.labels)) for _ in range(repeats)])
-    losses = partial(accuracy_lost, labels=test.labels, orders=orders)
+    losses = partial(accuracy_lost, labels=test.labels, scorer=run.dataset.scorer, orders=orders)
     columns, features = trained.features, {}
     if isinstance(pipeline[0], Features):
         columns = columns_of(pipeline[0].freeze().formulas)
         features = losses(pipeline[1:], pipeline[0].transform(test.table), pipeline[0].names)
     return Shuffled(
-        accuracy=float(np.mean(pipeline.predict(test.table) == test.labels)),
+        accuracy=float(np.mean(run.credited(pipeline.predict(test.table)) == test.labels)),
         columns=losses(pipeline, test.table, columns),
         features=features,
     ).stored()
@@ -68,10 +69,15 @@ def accuracy_lost(
     table: pd.DataFrame,
     names: Iterable[str],
     labels: np.ndarray,
+    scorer: Scorer,
     orders: np.ndarray,
 ) -> dict[str, float]:
     """For each column in `names`, the mean over `orders` in which it is given to the rows."""
-    right = np.sum(model.predict(table) == labels) * len(orders)
+
+    def hits(rows: pd.DataFrame, truth: np.ndarray) -> int:
+        return int(np.sum(scorer.credited(truth, model.predict(rows)) == truth))
+
+    right = hits(table, labels) * len(orders)
     lost = dict.fromkeys(names, right)
     for batch in np.array_split(orders, min(len(orders), 1 + orders.size // ROWS_AT_ONCE)):
         rows = np.tile(np.arange(len(table)), len(batch))
@@ -79,7 +85,7 @@ def accuracy_lost(
         for name in lost:
             shuffled = copies.copy(deep=False)
             shuffled[name] = table[name].array[batch.ravel()]
-            lost[name] -= np.sum(model.predict(shuffled) == labels[rows])
+            lost[name] -= hits(shuffled, labels[rows])
     return {name: float(count / orders.size) for name, count in lost.items()}
 
 

@@ -146,7 +146,7 @@ def _select(
     train, test = run.train, run.test
     steps = preparation.scaled_steps(features, contract_of(selector.classifier).takes_names)
     pipeline = make_pipeline(*steps, selector.classifier)
-    predicted = fit_pipeline(pipeline, train.table, train.labels).predict(test.table)
+    predicted = run.credited(fit_pipeline(pipeline, train.table, train.labels).predict(test.table))
     is_missed = predicted != test.labels
     tested = TestedSubset(
         **subset.stored(),

@@ -1,10 +1,10 @@
 """The figures that only models have: tuning, ROC curves, attention and confusion."""
 
-from collections.abc import Sequence
 from math import ceil
 
 import numpy as np
 
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.report.figures import curves, heat
 from dgadiag.report.figures.canvas import (
     GREY,
@@ -37,12 +37,12 @@ def convergence(scope: Scope) -> Drawn:
     )
 
 
-def macro_roc(tested: Tested, classes: Sequence[str]) -> np.ndarray | None:
+def macro_roc(tested: Tested, scorer: Scorer) -> np.ndarray | None:
     """True-positive rates at `FALSE_RATES`: the mean over the classes that the test rows hold."""
     truth = np.array(tested.truth)
-    likelihoods = np.array(tested.rankings)
+    likelihoods = scorer.rankings(np.array(tested.rankings), not tested.has_probabilities)
     rates = []
-    for name, likelihood in zip(classes, likelihoods.T, strict=True):
+    for name, likelihood in zip(scorer.classes, likelihoods.T, strict=True):
         positive = truth == name
         if positive.any() and not positive.all():
             level = np.unique(-likelihood, return_inverse=True)[1]
@@ -54,9 +54,9 @@ def macro_roc(tested: Tested, classes: Sequence[str]) -> np.ndarray | None:
 
 
 def roc(scope: Scope) -> Drawn:
-    classes, rates = list(scope.about["classes"]), {}
+    scorer, rates = Scorer.of(scope.about), {}
     for method, units in scope.by_method(TESTED).items():
-        each = (macro_roc(unit.record, classes) for unit in units)
+        each = (macro_roc(unit.record, scorer) for unit in units)
         if found := [curve for curve in each if curve is not None]:
             rates[method] = found
     if not rates:

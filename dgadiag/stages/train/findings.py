@@ -2,6 +2,10 @@
 
 from collections.abc import Iterator
 
+from dgadiag.execution.units import Json
+from dgadiag.libraries import DISTRIBUTIONS
+from dgadiag.models.kinds import MODELS
+from dgadiag.models.tuning import SCORES_PER_TERM
 from dgadiag.report import rankings
 from dgadiag.report.citations import cite, cited, named
 from dgadiag.report.findings import answer, compare_methods, listed, name_the_best
@@ -12,7 +16,9 @@ from dgadiag.report.table import Table
 from dgadiag.report.tex import escaped
 from dgadiag.results.records import Done
 from dgadiag.stages.coverage import known_finding
+from dgadiag.stages.methods import modules_of, name_of
 from dgadiag.stages.train.records import TESTED, Tested
+from dgadiag.stages.train.search import inner_splits
 from dgadiag.text import counted
 
 HEADLINE = "accuracy", "balanced_accuracy", "f_measure", "mse"
@@ -77,11 +83,15 @@ def protocol(scope: Scope) -> Iterator[str]:
         yield f"SMOTE{cite('chawla2002')} balanced the training rows of {named(scope, resampled)}."
     for model in models:
         tuned = {m: unit for m, unit in units.items() if "+" in m and _model_of(m) == model}
+        yield from _copies(scope, model, settings)
         yield from _tuning(scope, model, tuned) if tuned else ()
+    yield from _libraries(units, bool(resampled))
     yield (
         "MSE is that of the class probabilities against the one-hot label, and AUC is the mean "
         "over classes, each against the rest."
     )
+    if plain := [_model_of(m) for m, unit in units.items() if not unit.record.has_probabilities]:
+        yield f"There is no MSE for {named(scope, plain)}, for lack of probabilities."
 
 
 def _tuning(scope: Scope, model: str, units: Units) -> Iterator[str]:
@@ -92,13 +102,49 @@ def _tuning(scope: Scope, model: str, units: Units) -> Iterator[str]:
         inner = f"in {folds}-fold cross-validation of the training rows"
     elif share := settings.get("train.validation_share"):
         inner = f"on a {share:.0%} hold-out of the training rows"
-    budget = counted(record.tuning.requests if record.tuning else 0, "evaluation")
+    requests = record.tuning.requests if record.tuning else 0
     parameters = listed(name.replace("_", " ") for name in record.parameters)
     tuners = cited(scope, [label.partition("+")[0] for label in units])
-    rest = f"tuned {scope.name(model)} ({parameters}) in {budget} of the MSE {inner}."
-    yield f"{tuners} {escaped(rest)}"
-    if (members := settings.get(f"train.committee.{model}", 1)) > 1:
-        yield f"The tuned model is a committee of up to {members} of the candidates."
+    score = "MSE" if record.has_probabilities else "error rate"
+    rest = f"tuned {scope.name(model)} ({parameters}) in {counted(requests, 'evaluation')}"
+    yield f"{tuners} {escaped(f'{rest} of the {score} {inner}.')}"
+    committee = settings.get(f"train.committee.{model}", 1)
+    if splits := inner_splits(requests, committee):
+        yield (
+            f"That inner split was drawn {splits} times. The untuned model was scored on each, "
+            "within the same budget, and each candidate on one of them, less that split's offset."
+        )
+    if committee == 1:
+        yield "The best candidate was fitted to all training rows."
+        return
+    sizes = {len(u.record.members) or 1 for m in units for u in scope.by_method(TESTED)[m]}
+    size = f"{min(sizes)} to {max(sizes)}" if len(sizes) > 1 else max(sizes)
+    yield (
+        "Candidates were ranked by a parabola in each parameter, fitted to all scores if there "
+        f"were at least {SCORES_PER_TERM} for each term, and else by their own scores. The best "
+        f"{size} were fitted to all training rows, and their probabilities were averaged."
+    )
+
+
+def _copies(scope: Scope, model: str, settings: Json) -> Iterator[str]:
+    given = settings.get(f"defaults.{model}", {}) | settings.get(f"parameters.{model}", {})
+    kind = MODELS.get(name_of(model))
+    if kind and kind.copies and (count := given.get(kind.copies, 1)) > 1:
+        yield (
+            f"{named(scope, [model])} averaged the probabilities of {count} {kind.copies} with "
+            "different seeds; if several tuned candidates were kept, they shared these out."
+        )
+
+
+def _libraries(units: Units, has_smote: bool) -> Iterator[str]:
+    """Beside those that every experiment uses."""
+    modules = modules_of(
+        *(part for method in units for part in [_model_of(method), method.partition("+")[0]])
+    )
+    names = [DISTRIBUTIONS[module][0] for module in (*modules, *["imblearn"] * has_smote)]
+    versions = {name: version for unit in units.values() for name, version in unit.versions.items()}
+    if used := [f"{name} {versions[name]}" for name in dict.fromkeys(names) if name in versions]:
+        yield escaped(f"Training used {listed(used)}.")
 
 
 def _share_features(scope: Scope, first: str, second: str) -> bool:

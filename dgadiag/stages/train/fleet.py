@@ -2,18 +2,19 @@
 
 import numpy as np
 
-from dgadiag.config.schema import Config
 from dgadiag.data.catalogue import published_names
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
 from dgadiag.models.calibration import Fleet
 
 
-def fleet_of(run: Run, config: Config) -> Fleet:
+def fleet_of(run: Run) -> Fleet:
     """Public data is nobody's own fleet, except where it is tested on a part of itself."""
     dataset = run.dataset
+    if run.tests_other_sources:
+        return "other"
     if run.is_test.any() and not dataset.fixed_test.any():
-        return "other" if config.split.kind == "by_source" else "own"
+        return "own"
     return "other" if is_public(dataset) else "own"
 
 

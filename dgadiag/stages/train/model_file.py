@@ -16,7 +16,8 @@ from dgadiag.stages.train.records import FINAL_MODEL, TESTED, FinalModel
 
 def write_models(results: Results, folder: Path) -> Iterator[SavedFile]:
     """model.dgadiag for the first data set, and model-2.dgadiag and so on for any others."""
-    planned = {key.dataset: key for key in results.planned if key.stage == FINAL_MODEL.name}
+    # Joined folders may each plan a model. That of the first stays.
+    planned = {key.dataset: key for key in results.planned[::-1] if key.stage == FINAL_MODEL.name}
     for number, dataset in enumerate(results.datasets, start=1):
         if planned.get(dataset) not in results.units:
             continue

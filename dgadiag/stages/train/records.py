@@ -30,7 +30,7 @@ class Trained(Record):
 class Tested(Answers, Trained):
     scores: dict[str, float | None]
     probabilities: list[list[float]]
-    margins: list[list[float]] | None = None
+    margins: list[list[float]] | None = None  # Only a classifier without probabilities has them.
     robustness: dict[Annotated[str, Field(pattern=r"^\d*\.\d+$")], float]
 
     @model_validator(mode="after")
@@ -41,6 +41,11 @@ class Tested(Answers, Trained):
         if len(self.probabilities) != len(self.rows) or len(self.rankings) != len(self.rows):
             raise ValueError("the probabilities are not one for each row")
         return self
+
+    @property
+    def has_probabilities(self) -> bool:
+        """If not, `probabilities` holds its answers as 0 and 1, and its MSE is an error rate."""
+        return self.margins is None
 
     @property
     def rankings(self) -> list[list[float]]:

@@ -10,7 +10,7 @@ from dgadiag.datasets.origins import places_at
 from dgadiag.report.scope import Scope
 from dgadiag.report.table import Column, Table, columns_of
 from dgadiag.results.results import Results
-from dgadiag.stages.coverage import known_scores, known_table, untrained
+from dgadiag.stages.coverage import known_scores, known_table, learnt_classes
 from dgadiag.stages.train.records import TESTED
 
 NEARLY_ALL = 0.8  # Of the methods, for a sample to count as missed.
@@ -36,8 +36,9 @@ def _answers(results: Results, dataset: str) -> pd.DataFrame:
         tested = unit.record
         part = {"position": tested.rows, "truth": tested.truth, "predicted": tested.predicted}
         part["correct"] = np.array(tested.truth) == tested.predicted
-        part["known"] = ~np.isin(tested.truth, untrained(about, tested.truth))
-        shares = dict(zip(headings, np.transpose(tested.probabilities), strict=True))
+        part["known"] = np.isin(tested.truth, learnt_classes(about, tested.truth))
+        columns = np.transpose(tested.probabilities) * (1 if tested.has_probabilities else np.nan)
+        shares = dict(zip(headings, columns, strict=True))
         parts.append(pd.DataFrame(unit.names | part | shares))
     return pd.concat(parts, ignore_index=True) if parts else pd.DataFrame()
 

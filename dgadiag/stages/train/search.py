@@ -26,6 +26,12 @@ MOST_SPLITS = 10
 REQUESTS_PER_SPLIT = 20
 
 
+def inner_splits(requests: int, committee: int) -> int:
+    """How many the candidates are spread over, or 0 if all are scored on one."""
+    splits = min(MOST_SPLITS, requests // REQUESTS_PER_SPLIT)
+    return splits if committee > 1 and splits > 1 else 0
+
+
 def tune(
     recipe: Recipe, run: Run, journal: Journal, pipeline: Pipeline
 ) -> tuple[Result, list[Candidate]]:
@@ -35,9 +41,8 @@ def tune(
     then fit by chance. The untuned model, paid for from the budget, shows how hard each split is.
     """
     section, axes = Train.of(recipe.config), axes_of(recipe.config, recipe.model, on_request=True)
-    splits = min(MOST_SPLITS, section.requests // REQUESTS_PER_SPLIT)
     error = _errors(recipe, run, journal, pipeline)
-    usual = [error(k, {}) for k in range(splits)] if recipe.committee > 1 and splits > 1 else []
+    usual = [error(k, {}) for k in range(inner_splits(section.requests, recipe.committee))]
     scored = []
 
     def objective(candidate: Candidate) -> float:
@@ -55,7 +60,7 @@ def tune(
         methods.optimizer_of(recipe.config, recipe.optimizer),
         agents=section.agents,
         budget=section.requests - len(usual),
-        seed=run.seed("train", recipe.label),
+        seed=run.seed("train", replace(recipe, model=methods.seed_name(recipe.model)).label),
     )
     if recipe.committee == 1:
         return result, [result.best]

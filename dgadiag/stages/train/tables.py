@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping
 import numpy as np
 import pandas as pd
 
-from dgadiag.models.predictions import one_hot
+from dgadiag.datasets.scoring import Scorer
 from dgadiag.report.studies import ByRow, weighted_hits
 from dgadiag.results.results import Results
 from dgadiag.stages.train import samples
@@ -39,7 +39,10 @@ def runs(results: Results) -> pd.DataFrame:
 
 def _scores(tested: Tested) -> dict[str, float | None]:
     """With the tuner's own objective, which is measured on training rows."""
-    return tested.scores | ({"validation_mse": tested.tuning.fitness} if tested.tuning else {})
+    found = tested.scores | ({"validation_mse": tested.tuning.fitness} if tested.tuning else {})
+    if tested.has_probabilities:
+        return found
+    return found | dict.fromkeys(found.keys() & {"mse", "validation_mse"})
 
 
 def summary(results: Results) -> pd.DataFrame:
@@ -106,11 +109,11 @@ def _means(
 def terms_by_row(results: Results, dataset: str, score: str) -> ByRow:
     """For the scores that are means over test rows: each row's term."""
     found: ByRow = {}
-    classes = list(results.datasets[dataset]["classes"])
+    scorer = Scorer.of(results.datasets[dataset])
     for unit in results.of(TESTED, dataset):
         truth = np.array(unit.record.truth)
         if score == "mse":
-            terms = np.mean((one_hot(truth, classes) - unit.record.probabilities) ** 2, axis=1)
+            terms = scorer.squared_errors(truth, np.array(unit.record.probabilities))
         elif score in ("accuracy", "balanced_accuracy"):
             terms = weighted_hits(truth == unit.record.predicted, truth, score)
         else:

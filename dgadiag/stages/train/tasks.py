@@ -10,12 +10,13 @@ from dgadiag.errors import InputError, unknown
 from dgadiag.execution.units import Key, Task
 from dgadiag.models.contract import contract_of
 from dgadiag.optimizers import Parameters
+from dgadiag.plugins import is_import_path
 from dgadiag.stages import methods
 from dgadiag.stages.planner import Planner
 from dgadiag.stages.rehearsal import rehearsal
 from dgadiag.stages.select.records import FINAL_SUBSET, SELECTED
 from dgadiag.stages.select.tasks import ALL, method_tasks
-from dgadiag.stages.settings import model_settings
+from dgadiag.stages.settings import model_settings, revision_of
 from dgadiag.stages.train.axes import axes_of, axes_settings, check_axes
 from dgadiag.stages.train.fleet import is_public
 from dgadiag.stages.train.recipe import UNTUNED, Recipe
@@ -88,6 +89,10 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
         **TESTED.revised,
         f"resampling.{recipe.model}": recipe.resampling,
     }
+    if recipe.resampling:
+        settings |= revision_of(recipe.resampling)
+    if is_import_path(methods.name_of(recipe.model)):
+        settings[f"seed.{recipe.model}"] = methods.seed_name(recipe.model)
     if "fleet" in methods.classifier_of(config, recipe.model).get_params():
         settings["data.public"] = is_public(dataset)
     needs: list[Task | None] = [None] * len(runs)

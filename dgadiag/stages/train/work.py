@@ -14,7 +14,7 @@ from dgadiag.models.committee import Committee
 from dgadiag.models.contract import contract_of
 from dgadiag.models.metrics import detection_scores, scores, set_scores
 from dgadiag.models.pipeline import fit_pipeline, new_pipeline
-from dgadiag.models.predictions import probabilities, rankings
+from dgadiag.models.predictions import margins, one_hot, probabilities
 from dgadiag.models.stored.archive import pack
 from dgadiag.models.stored.freezing import freeze
 from dgadiag.results.records import Search
@@ -30,15 +30,18 @@ MEASUREMENT_ERRORS = 0.05, 0.1, 0.2
 
 def test_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> Json:
     pipeline, trained = fit_recipe(recipe, run, journal, selection)
-    test, classes = run.test, run.dataset.classes
-    predicted = pipeline.predict(test.table)
+    test, classes, scorer = run.test, run.dataset.classes, run.dataset.scorer
+    predicted = run.credited(pipeline.predict(test.table))
     likelihoods = probabilities(pipeline, test.table, classes)
-    margins = rankings(pipeline, test.table, classes)
-    found = scores(test.labels, predicted, likelihoods, classes, margins)
+    leads = margins(pipeline, test.table, classes)
+    rankings = scorer.rankings(likelihoods if leads is None else leads, leads is not None)
+    found = scores(test.labels, predicted, rankings, classes)
+    found["mse"] = float(scorer.squared_errors(test.labels, likelihoods).mean())
     found |= detection_scores(test.labels, predicted, run.dataset.positive, recipe.config.scores)
     if contract_of(pipeline[-1]).gives_sets:
         sets = pipeline[-1].predict_sets(pipeline[:-1].transform(test.table))
-        found |= set_scores(test.labels, sets, pipeline.classes_)
+        right = scorer.right_answers(test.labels)
+        found |= set_scores(right, sets @ one_hot(pipeline.classes_, classes))
     tested = Tested(
         **trained.stored(),
         scores=found,
@@ -48,8 +51,8 @@ def test_model(recipe: Recipe, run: Run, journal: Journal, selection: Json) -> J
         predicted=predicted.tolist(),
         probabilities=likelihoods.round(6).tolist(),
     )
-    if margins is not None:
-        tested.margins = margins.round(6).tolist()
+    if leads is not None:
+        tested.margins = leads.round(6).tolist()
     return tested.stored()
 
 
@@ -61,7 +64,7 @@ def _robustness(pipeline: Pipeline, run: Run) -> dict[str, float]:
     found = {}
     for level in MEASUREMENT_ERRORS:
         noisy = test.table.assign(**(test.table[gases] * (1 + level * errors)))
-        found[str(level)] = float(np.mean(pipeline.predict(noisy) == test.labels))
+        found[str(level)] = float(np.mean(run.credited(pipeline.predict(noisy)) == test.labels))
     return found
 
 
@@ -87,8 +90,8 @@ def fit_recipe(
     """
     config, train, preparation = recipe.config, run.train, preparation_of(recipe.config)
     # Seeded by the model alone, so that every optimiser minimises the same function.
-    seed = run.seed("fit", recipe.model)
-    classifier = methods.classifier_of(config, recipe.model, seed, fleet_of(run, config))
+    seed = run.seed("fit", methods.seed_name(recipe.model))
+    classifier = methods.classifier_of(config, recipe.model, seed, fleet_of(run))
     features = selection.get("features", run.dataset.features)
     pipeline = new_pipeline(classifier, run.dataset.features, features, preparation)
     trained = Trained(features=features)

@@ -74,7 +74,7 @@ def source_run(dataset: Dataset, source: int, seed: int) -> Run:
     """It tests on all rows that share no group with the source. `data.test` never trains."""
     is_train = (dataset.sources == source) & ~dataset.fixed_test
     is_test = ~np.isin(dataset.groups, dataset.groups[is_train])
-    return Run(dataset, source + 1, seed, is_train, is_test)
+    return Run(dataset, source + 1, seed, is_train, is_test, tests_other_sources=True)
 
 
 def _can_train(run: Run) -> bool:
@@ -86,12 +86,13 @@ def _can_train(run: Run) -> bool:
 def _tally(run: Run, tested: Tested) -> Json:
     rows = pd.DataFrame({"truth": tested.truth, "source": run.dataset.sources[tested.rows]})
     rows["correct"] = rows["truth"] == tested.predicted
+    known = run.dataset.scorer.nameable(run.train.labels)
     tallies = [
         Tally(
             source=int(source),
             rows=len(own),
             correct=int(own["correct"].sum()),
-            known_rows=int(own["truth"].isin(run.train.labels).sum()),
+            known_rows=int(own["truth"].isin(known).sum()),
             balanced_accuracy=float(own.groupby("truth")["correct"].mean().mean()),
         )
         for source, own in rows.groupby("source")
