@@ -37,9 +37,11 @@ def near_copies(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
 
 
 def copies_in(table: pd.DataFrame, other: pd.DataFrame) -> np.ndarray:
-    """Which rows of `table` have a copy in `other`: an exact one, a near one or a jittered one."""
+    """Which rows of `table` may be a copy of one of `other`, even at background levels."""
+    places, others = (in_roundings(rounded_gases(each)) for each in (table, other))
+    is_rounded = KDTree(others).query(places, p=np.inf)[0] <= 1
     ours, theirs = np.split(jitter_clusters(pd.concat([table, other])), [len(table)])
-    return shared_rows(table, other) | near_copies(table, other) | np.isin(ours, theirs)
+    return is_rounded | near_copies(table, other) | np.isin(ours, theirs)
 
 
 def near_pairs(table: pd.DataFrame) -> np.ndarray:

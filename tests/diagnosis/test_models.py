@@ -172,7 +172,7 @@ def test_rounded_training_rows_are_left_out_with_their_transformers(kind, model,
     model = (
         model if kind == "ensemble" else trained(GaussianNB(), TRAIN, TRAIN["fault"], KEY_GASES)[0]
     )
-    rounded = TRAIN[(TRAIN[list(KEY_GASES)] > 5).sum(axis=1) > 3][:40].round()
+    rounded = TRAIN.sort_values("h2")[::5].round()
     ids = [*range(40), *range(35, 95)]
     new, remarks, *_ = adapt(model, pd.concat([rounded, OWN[:60]]).assign(id=ids))
     assert "other samples of their transformers." in " ".join(remarks)

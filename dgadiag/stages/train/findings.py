@@ -86,10 +86,9 @@ def protocol(scope: Scope) -> Iterator[str]:
         yield from _copies(scope, model, settings)
         yield from _tuning(scope, model, tuned) if tuned else ()
     yield from _libraries(units, bool(resampled))
-    yield (
-        "MSE is that of the class probabilities against the one-hot label, and AUC is the mean "
-        "over classes, each against the rest."
-    )
+    yield "AUC is the mean over classes, each against the rest."
+    if any(unit.record.has_probabilities for unit in units.values()):
+        yield "MSE is that of the class probabilities against the one-hot label."
     if plain := [_model_of(m) for m, unit in units.items() if not unit.record.has_probabilities]:
         yield f"There is no MSE for {named(scope, plain)}, for lack of probabilities."
 
