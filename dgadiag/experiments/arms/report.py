@@ -5,19 +5,8 @@ from functools import partial
 
 import pandas as pd
 
-from dgadiag.experiments.arms.comparison import UNCHANGED, Comparison, Entry
-from dgadiag.report.figures.canvas import (
-    GREY,
-    LINE,
-    MARGIN,
-    TALLEST,
-    X_AXIS,
-    Canvas,
-    Drawn,
-    as_rows,
-    in_units_of,
-    room_for,
-)
+from dgadiag.experiments.arms import figures
+from dgadiag.experiments.arms.comparison import Comparison, Entry
 from dgadiag.report.findings import listed, some_of
 from dgadiag.report.gaps import OPEN, SAME, Gap
 from dgadiag.report.inference import BETTER, UNDETECTED, UNTESTED, WORSE
@@ -38,7 +27,7 @@ def arms_reporter(comparisons: Sequence[Comparison], changes: Mapping[str, str])
         kinds=[],
         frames=lambda results: {},
         chapter=Chapter(
-            "Arms", partial(_tables, shown, changes), [partial(_gaps, shown[0])], ["gaps"]
+            "Arms", partial(_tables, shown, changes), [partial(figures.gaps, shown[0])], ["gaps"]
         ),
         findings=partial(_findings, shown, changes),
         protocol=partial(_protocol, changes),
@@ -154,43 +143,3 @@ def _protocol(changes: Mapping[str, str], scope: Scope) -> Iterator[str]:
         f"That is the arm {first}. On the same splits it was compared with {listed(others)}, by "
         "paired tests with Holm's correction over all methods and arms."
     )
-
-
-def _gaps(comparison: Comparison, scope: Scope) -> Drawn:
-    table = pd.DataFrame(comparison.rows())
-    table = table[(table["arm"] != table["other_arm"]) & table["difference"].notna()]
-    if table.empty:
-        return
-    arms, score, first = (
-        list(table["arm"].unique()),
-        comparison.study.score,
-        table["other_arm"].iloc[0],
-    )
-    methods = list(table["method"].unique())
-    left, step = room_for(arms), min(LINE * (1 + 0.5 * len(methods)), TALLEST / len(arms))
-    height = step * len(arms)
-    caption = (
-        f"Each arm less {first}, with its 95% interval; "
-        f"{n_of(table['n'], comparison.study.design.noun)}."
-    )
-    caption += (
-        " An open mark: the arm changes nothing." if UNCHANGED in set(table["conclusion"]) else ""
-    )
-    canvas = Canvas(scope, "What each arm changes", caption, MARGIN + height + X_AXIS, methods)
-    label = f"Change in {name_of(score)}"
-    axes = canvas.axes(left, MARGIN, scope.width - left - 0.2, height, x=label)
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    for line in table.astype({"low": float, "high": float}).itertuples():
-        look = canvas.looks[line.method]
-        place = arms.index(line.arm) + 0.7 * (
-            (methods.index(line.method) + 0.5) / len(methods) - 0.5
-        )
-        fill = "white" if (line.arm, line.method) in comparison.unchanged else look.color
-        axes.plot([line.low, line.high], [place] * 2, color=look.color)
-        axes.plot(
-            line.difference, place, marker=look.marker, color=look.color, markerfacecolor=fill
-        )
-    as_rows(axes, len(arms))
-    in_units_of(axes.xaxis, score)
-    canvas.row_names(left, MARGIN, step, arms)
-    yield "gaps", canvas

@@ -8,35 +8,21 @@ import pandas as pd
 from scipy import special
 
 from dgadiag.report.design import Design
-from dgadiag.report.figures.canvas import (
-    GREY,
-    LINE,
-    MARGIN,
-    TALLEST,
-    X_AXIS,
-    Canvas,
-    Drawn,
-    as_rows,
-    in_units_of,
-    room_for,
-)
 from dgadiag.report.findings import listed
 from dgadiag.report.reporter import Chapter, Finding, Frames, Reporter
-from dgadiag.report.scope import Scope, n_of
+from dgadiag.report.scope import Scope
 from dgadiag.report.scores import points
 from dgadiag.report.statistics import ALPHA
 from dgadiag.report.statistics.pairs import holm
 from dgadiag.report.table import Column, Table
 from dgadiag.results.results import Results
+from dgadiag.stages.importance import figures
 from dgadiag.stages.importance.records import SHUFFLED
+from dgadiag.stages.importance.tables import MEANINGS, caption_of, largest_losses
 from dgadiag.stages.train.records import TESTED
 
-SHOWN, NAMED = 15, 3  # Inputs in a table or figure, and in a finding. The CSV tables have all.
+NAMED = 3  # Inputs in a finding.
 METHOD = ["dataset", "method"]
-MEANINGS = {
-    "column": "a column of the data is shuffled, and all features are computed anew",
-    "feature": "one feature is shuffled; others that tell the same can stand in for it",
-}
 
 
 def _frames(results: Results) -> Frames:
@@ -56,50 +42,13 @@ def _frames(results: Results) -> Frames:
     return {"runs": runs, "summary": pd.concat(parts).reset_index()}
 
 
-def _largest(scope: Scope, level: str) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """Means and standard deviations by input and method, the largest loss first."""
-    table = scope.table("summary").query("level == @level")
-    means, spreads = (
-        table.pivot(index="feature", columns="method", values=name)[table["method"].unique()]
-        for name in ("accuracy_lost", "std")
-    )
-    order = means.fillna(0).mean(axis="columns").sort_values(ascending=False, kind="stable").index
-    return means.loc[order[:SHOWN]], spreads.loc[order[:SHOWN]]
-
-
-def _caption(scope: Scope, level: str) -> str:
-    runs = n_of(scope.table("summary")["n"])
-    return f"Accuracy lost on test rows when {MEANINGS[level]}. Mean ± sd of {runs}."
-
-
 def _tables(scope: Scope) -> Iterator[Table]:
     for level in scope.table("summary")["level"].unique():
-        means, spreads = _largest(scope, level)
+        means, spreads = largest_losses(scope, level)
         columns = [Column(level, means.index, "text", "feature")]
         columns += [Column(scope.name(m), means[m], "percent", m, spreads[m]) for m in means]
         title = f"Permutation importance of {level}s"
-        yield Table(f"importance-{level}s", title, columns, _caption(scope, level))
-
-
-def _bars(level: str, scope: Scope) -> Drawn:
-    if level not in scope.table("summary")["level"].to_numpy():
-        return
-    means, spreads = _largest(scope, level)
-    names, methods = means.index.map(scope.names.feature), list(means)
-    left, step = room_for(names), min(LINE * (0.7 + 0.4 * len(methods)), TALLEST / len(names))
-    title, height = f"Permutation importance of {level}s", step * len(names)
-    canvas = Canvas(scope, title, _caption(scope, level), MARGIN + height + X_AXIS, methods)
-    axes = canvas.axes(left, MARGIN, scope.width - left - 0.2, height, x="Accuracy lost")
-    axes.axvline(0, color=GREY, linewidth=0.6)
-    for place, method in enumerate(methods):
-        look, mean, std = canvas.looks[method], means[method], spreads[method]
-        rows = np.arange(len(names)) + 0.7 * ((place + 0.5) / len(methods) - 0.5)
-        axes.hlines(rows, mean - std, mean + std, look.color, linewidth=0.8)
-        axes.plot(mean, rows, color=look.color, marker=look.marker, linestyle="")
-    as_rows(axes, len(names))
-    in_units_of(axes.xaxis, "accuracy")
-    canvas.row_names(left, MARGIN, step, names)
-    yield f"{level}s", canvas
+        yield Table(f"importance-{level}s", title, columns, caption_of(scope, level))
 
 
 def _detectable(scope: Scope, method: str, columns: pd.DataFrame) -> pd.DataFrame:
@@ -148,7 +97,7 @@ REPORTER = Reporter(
     chapter=Chapter(
         "Importance",
         _tables,
-        [partial(_bars, level) for level in MEANINGS],
+        [partial(figures.losses, level) for level in MEANINGS],
         ["columns", "features"],
     ),
     findings=_findings,

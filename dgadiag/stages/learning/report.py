@@ -5,7 +5,6 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
-from dgadiag.report.figures.canvas import MARGIN, X_AXIS, Y_AXIS, Canvas, Drawn, in_units_of
 from dgadiag.report.gaps import Gap
 from dgadiag.report.inference import contrasts
 from dgadiag.report.names import Names
@@ -14,9 +13,9 @@ from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.studies import ByRow, studies_of
 from dgadiag.report.table import Column, Table
 from dgadiag.results.results import Results
+from dgadiag.stages.learning import figures
 from dgadiag.stages.learning.records import POINT
-
-HEIGHT = 2.1  # Inches.
+from dgadiag.stages.learning.tables import curves_by_method
 
 
 def _frames(results: Results) -> Frames:
@@ -36,16 +35,11 @@ def _frames(results: Results) -> Frames:
     return {"runs": runs, "curve": curve.reset_index()}
 
 
-def _by_method(scope: Scope) -> dict[str, pd.DataFrame]:
-    by_method = scope.table("curve").groupby("method", sort=False)
-    return {method: own.set_index("share").sort_index() for method, own in by_method}
-
-
 def _tables(scope: Scope) -> Iterator[Table]:
     curve = scope.table("curve")
     rows = curve.groupby("share")["training_rows"].mean()
     columns = [Column("training rows", rows, "count"), Column("share", rows.index, "percent")]
-    for method, own in _by_method(scope).items():
+    for method, own in curves_by_method(scope).items():
         points = own.reindex(rows.index)
         mean, std = points["accuracy"], points["std_accuracy"]
         columns.append(Column(scope.name(method), mean, "percent", method, std))
@@ -53,25 +47,9 @@ def _tables(scope: Scope) -> Iterator[Table]:
     yield Table("learning-curve", "Learning curve", columns, note)
 
 
-def _curve(scope: Scope) -> Drawn:
-    curves = _by_method(scope)
-    caption = f"Mean accuracy ± sd on the same test rows; {n_of(scope.table('curve')['n'])}."
-    canvas = Canvas(scope, "Learning curve", caption, MARGIN + HEIGHT + X_AXIS, list(curves))
-    width = scope.width - Y_AXIS - 0.15
-    axes = canvas.axes(Y_AXIS, MARGIN, width, HEIGHT, x="Training rows", y="Accuracy")
-    for method, own in curves.items():
-        look, rows, mean = canvas.looks[method], own["training_rows"], own["accuracy"]
-        low, high = ((mean + sign * own["std_accuracy"]).clip(0, 1) for sign in (-1, 1))
-        axes.plot(rows, mean, **vars(look))
-        axes.fill_between(rows, low, high, color=look.color, alpha=0.12, linewidth=0)
-    axes.set_xlim(left=0)
-    in_units_of(axes.yaxis, "accuracy")
-    yield "curve", canvas
-
-
 def _findings(scope: Scope) -> Iterator[Finding]:
     """The last step of the first method's curve, by the paired test."""
-    method, curve = next(iter(_by_method(scope).items()))
+    method, curve = next(iter(curves_by_method(scope).items()))
     if len(curve) < 2:
         return
     terms: ByRow = {}
@@ -103,7 +81,7 @@ def _protocol(scope: Scope) -> Iterator[str]:
 REPORTER = Reporter(
     kinds=[POINT],
     frames=_frames,
-    chapter=Chapter("Learning curve", _tables, [_curve], ["curve"]),
+    chapter=Chapter("Learning curve", _tables, [figures.curve], ["curve"]),
     findings=_findings,
     protocol=_protocol,
     models=lambda results: [unit.key.method for unit in results.of(POINT)],

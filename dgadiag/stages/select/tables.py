@@ -2,6 +2,7 @@
 
 import pandas as pd
 
+from dgadiag.report.scope import MOST_FEATURES, Scope
 from dgadiag.report.studies import ByRow
 from dgadiag.results.results import Results
 from dgadiag.stages.select.records import SELECTED, TestedSubset
@@ -90,3 +91,13 @@ def frequency(results: Results) -> pd.DataFrame:
         about = {"dataset": dataset, "method": method, "n": len(units)}
         parts.append(pd.DataFrame({**about, "feature": features, "frequency": shares}))
     return pd.concat(parts, ignore_index=True)
+
+
+def most_chosen(scope: Scope) -> tuple[pd.DataFrame, str]:
+    """Features by methods, the most often chosen first, and a note on those left out."""
+    table = scope.table("frequency")
+    shares = table.pivot(index="feature", columns="method", values="frequency")
+    shares = shares.loc[table["feature"].unique(), table["method"].unique()]
+    order = shares.sum(axis="columns").round(9).sort_values(ascending=False, kind="stable")
+    note = f" The {MOST_FEATURES} most often chosen of {len(shares):,} features."
+    return shares.loc[order.index[:MOST_FEATURES]], note if len(shares) > MOST_FEATURES else ""

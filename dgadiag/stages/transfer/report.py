@@ -4,14 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from dgadiag.report.figures import heat
-from dgadiag.report.figures.canvas import Drawn
 from dgadiag.report.reporter import Chapter, Finding, Frames, Reporter
 from dgadiag.report.scope import Scope
 from dgadiag.report.table import Column, Table
 from dgadiag.results.results import Results
 from dgadiag.stages.refits import FEWEST_ROWS
+from dgadiag.stages.transfer import figures
 from dgadiag.stages.transfer.records import TRANSFERRED, source_names
+from dgadiag.stages.transfer.tables import matrix_of
 
 
 def _frames(results: Results) -> Frames:
@@ -36,13 +36,6 @@ def _frames(results: Results) -> Frames:
     return {"matrix": pd.DataFrame(lines)}
 
 
-def _matrix(scope: Scope, method: str) -> pd.DataFrame:
-    """Accuracy, with a row for each source that trained and a column for each that was tested."""
-    table, sources = scope.table("matrix"), pd.Index(source_names(scope.about))
-    cells = table[table["method"] == method].pivot_table("accuracy", "trained_on", "tested_on")
-    return cells.reindex(sources[sources.isin(cells.index)], columns=sources)
-
-
 def _tables(scope: Scope) -> Iterator[Table]:
     table = scope.table("matrix")
     rows = table.groupby("tested_on")["n"].max()
@@ -51,22 +44,13 @@ def _tables(scope: Scope) -> Iterator[Table]:
         "column. Rows that share gases or an id with that source are not tested."
     )
     for method in table["method"].unique():
-        cells = _matrix(scope, method)
+        cells = matrix_of(scope, method)
         columns = [Column("tested on", cells.columns, "text")]
         columns.append(Column("n", rows.reindex(cells.columns), "count"))
         columns += [Column(source, own, "percent") for source, own in cells.iterrows()]
         yield Table(
             "transfer-matrix", f"Transfer between sources: {scope.name(method)}", columns, note
         )
-
-
-def _heat_maps(scope: Scope) -> Drawn:
-    for number, method in enumerate(scope.table("matrix")["method"].unique(), start=1):
-        name = "matrix" if number == 1 else f"matrix-{number}"
-        title = f"Transfer between sources: {scope.name(method)}"
-        caption = "Percent right; one model for each row. Grey: not tested."
-        cells, axes = _matrix(scope, method), ("Trained on", "Tested on")
-        yield name, heat.labelled(scope, title, caption, cells, "Accuracy", axes)
 
 
 def _findings(scope: Scope) -> Iterator[Finding]:
@@ -102,7 +86,7 @@ def _protocol(scope: Scope) -> Iterator[str]:
 REPORTER = Reporter(
     kinds=[TRANSFERRED],
     frames=_frames,
-    chapter=Chapter("Transfer", _tables, [_heat_maps], ["matrix"]),
+    chapter=Chapter("Transfer", _tables, [figures.heat_maps], ["matrix"]),
     findings=_findings,
     protocol=_protocol,
 )
