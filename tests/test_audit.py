@@ -6,8 +6,7 @@ from dgadiag.audit import audit, checks
 from dgadiag.classical import METHODS
 from dgadiag.data.leaks import shared_rows
 from dgadiag.data.names import KEY_GASES
-from dgadiag.errors import InputError
-from dgadiag.reading import ReadOptions, read_companion, read_file, read_samples
+from dgadiag.reading import ReadOptions, read_file, read_samples
 
 LAB_FILE = """Oil laboratory
 Trafo;Fecha;Hidrógeno;Metano;Etano;Etileno;Acetileno;Falla;Nota
@@ -56,6 +55,13 @@ def test_counts_of_missing_undetected_and_unreadable_cells(saved):
     assert columns.table.iloc[0].tolist() == ["h2", "h2", "ppm", 3, 2, 1]
 
 
+@pytest.mark.parametrize("header", ["SN", "Serial No.", "Fabr.-Nr.", "Plate"])
+def test_serial_numbers_are_no_faulty_numbers(saved, header):
+    table = pd.DataFrame({"Transformer": "T1", header: ["48211", "77310", "A-5521", "90412"]})
+    reading = saved(table.assign(**dict.fromkeys(KEY_GASES, 1), Water=["7", "9", "x", "8"]))
+    assert words(reading).count("not a number") == 1 and reading.table[header][2] == "A-5521"
+
+
 def test_an_unreadable_gas_is_exit_code_3_and_costs_only_its_cell(tmp_path, dgadiag):
     (tmp_path / "lab.csv").write_text(LAB_FILE.replace(">5000", "-3\x1b[2J"))
     done = dgadiag("data", "check", "lab.csv", "--out", "clean.csv", "--against", "lab.csv", code=3)
@@ -64,13 +70,12 @@ def test_an_unreadable_gas_is_exit_code_3_and_costs_only_its_cell(tmp_path, dgad
     assert (tmp_path / "clean.csv").read_text() == CLEAN.replace(">5000", "")
 
 
-def test_options_for_the_first_file_do_not_misread_the_second(tmp_path):
-    other, options = tmp_path / "other.csv", ReadOptions({"h2": "A"}, decimal=",")
-    other.write_text("h2,ch4,c2h6,c2h4,c2h2\n1.234,2,3,4,5\n")
-    assert read_companion(other, options).table["h2"].tolist() == [1.234]
-    other.write_text("A,ch4,c2h6,c2h4,c2h2\n1,2,3,4,5\n")
-    with pytest.raises(InputError, match="first file only"):
-        read_companion(other, options)
+def test_options_for_the_first_file_do_not_misread_the_second(tmp_path, dgadiag):
+    (tmp_path / "lab.csv").write_text("A;ch4;c2h6;c2h4;c2h2\n1,234;2;3;4;5\n")
+    (tmp_path / "other.csv").write_text("h2,ch4,c2h6,c2h4,c2h2\n1.234,2,3,4,5\n")
+    check = "data", "check", "lab.csv", "--column", "h2=A", "--decimal", ",", "--against"
+    assert "1 of 1 sample also" in dgadiag(*check, "other.csv").stdout
+    assert "first file only" in dgadiag(*check, "lab.csv", code=2).stderr
 
 
 def test_the_input_is_never_overwritten(tmp_path, dgadiag):

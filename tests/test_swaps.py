@@ -51,6 +51,21 @@ def test_one_odd_transformer_sampled_often_is_no_swap(samples, ids):
     assert not find_swaps(pd.concat([samples, odd.assign(c2h2=1, fault="T3", **ids)]))
 
 
+def arcs(count, h2, c2h2, seed):
+    typical = {"h2": h2, "ch4": 90, "c2h6": 20, "c2h4": 90, "c2h2": c2h2}
+    rng = np.random.default_rng(seed)
+    spread = rng.lognormal(0, 1, (count, 1)) * rng.lognormal(0, 0.3, (count, 5))
+    return (spread * pd.DataFrame([typical] * count)).assign(fault="D2")
+
+
+def test_a_run_of_one_class_needs_more_than_the_rules_vote(samples):
+    others = samples[samples["fault"] != "D2"].sort_values("fault")
+    block = arcs(80, h2=250, c2h2=20, seed=0)
+    assert not find_swaps(pd.concat([others, block], ignore_index=True))
+    mirrored = pd.concat([arcs(40, h2=20, c2h2=250, seed=1), others, block], ignore_index=True)
+    assert [swap.gases for swap in find_swaps(mirrored)] == [("h2", "c2h2")]
+
+
 def test_planted_swaps_are_found_in_real_rows(real_data):
     table = read_samples("dgalab-589").sample(frac=1, random_state=11, ignore_index=True)
     found = [find_swaps(exchanged(table, range(300, 400), *pair)) for pair in PAIRS]

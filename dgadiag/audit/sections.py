@@ -13,9 +13,13 @@ from dgadiag.data.copies import near_copies, near_pairs
 from dgadiag.data.leaks import disguised_labels, shared_rows
 from dgadiag.data.names import CLASSES, DATE, GASES, ID, KEY_GASES, LABEL, SOURCE, in_class_order
 from dgadiag.features.swaps import swap_notes
-from dgadiag.reading import Reading
-from dgadiag.reading.identity import transformer_numbers
-from dgadiag.reading.joining import count_shared_transformers
+from dgadiag.reading import (
+    UNREADABLE,
+    Problem,
+    Reading,
+    count_shared_transformers,
+    transformer_numbers,
+)
 from dgadiag.text import counted
 
 SHOWN = 10
@@ -64,7 +68,7 @@ def _overview(reading: Reading) -> Section:
 
 
 def _columns(reading: Reading) -> Section:
-    unreadable = reading.problems["column"].value_counts()
+    unreadable = reading.problems_of(UNREADABLE)["column"].value_counts()
     kinds = {"f": "number", "M": "date"}
     rows = [
         {
@@ -84,18 +88,18 @@ def _columns(reading: Reading) -> Section:
 
 
 def _cells(reading: Reading) -> list[Section]:
-    in_gas = reading.problems["column"].isin(GASES)
+    unreadable = reading.problems_of(UNREADABLE)
+    in_gas = unreadable["column"].isin(GASES)
     kinds = {
-        "Gas cells that cannot be read": reading.problems[in_gas],
-        "Other cells that cannot be read": reading.problems[~in_gas],
-        "Cells above the instrument's range, flagged": reading.flags,
+        "Gas cells that cannot be read": unreadable[in_gas],
+        "Other cells that cannot be read": unreadable[~in_gas],
+        "Cells above the instrument's range, flagged": reading.problems_of([Problem.LOWER_BOUND]),
     }
-    sections = []
-    for title, found in kinds.items():
-        messages = found["message"].drop_duplicates()
-        if len(messages):
-            sections.append(Section(title, _first(messages, len(messages), SHOWN_CELLS)))
-    return sections
+    return [
+        Section(title, reading.first_messages(found, SHOWN_CELLS))
+        for title, found in kinds.items()
+        if len(found)
+    ]
 
 
 def _classes(labels: pd.Series) -> Section:

@@ -1,13 +1,16 @@
 """`dgadiag data`: the public data sets, and the audit of a file."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from dgadiag.cli import reading
 from dgadiag.cli.console import say, show, show_table
 from dgadiag.errors import InputError, unknown
+
+if TYPE_CHECKING:
+    from dgadiag.reading import Reading, ReadOptions
 
 app = typer.Typer(help="List and fetch public data sets, and audit a file.", no_args_is_help=True)
 
@@ -56,7 +59,7 @@ def check(
     from dgadiag.audit import audit
     from dgadiag.data.names import GASES
     from dgadiag.files import write_csv
-    from dgadiag.reading import read_companion, read_file, refuse_overwrite
+    from dgadiag.reading import UNREADABLE, read_file, refuse_overwrite
 
     if out:
         refuse_overwrite(out, [file, against] if against else [file])
@@ -64,7 +67,7 @@ def check(
             raise InputError(f"The clean table is CSV. End the name {str(out)!r} in .csv.")
     options = reading.read_options(column, sheet, label, dash, decimal, dates, encoding)
     found = read_file(file, options)
-    other = read_companion(against, options) if against else None
+    other = _read_other(against, options) if against else None
     for note in found.notes + (other.notes if other else []):
         say(note)
     if out:  # First, so that a closed pipe does not cost the file.
@@ -80,6 +83,25 @@ def check(
             show()
     if out:
         say(f"Wrote the clean table to {out}.")
-    if found.problems["column"].isin(GASES).any():
+    if unreadable := len(found.problems_of(UNREADABLE, GASES)):
         say("Some gas cells cannot be read, and are left blank. Correct them in the file.", "red")
+    for name in found.unread_sheets:
+        say(f"The sheet {name!r} is not read. Head its gases, or hide it if it has none.", "red")
+    if unreadable or found.unread_sheets:
         raise typer.Exit(3)
+
+
+def _read_other(source: str, options: "ReadOptions") -> "Reading":
+    """A second file, for its gases. The first one's columns, sheet or marks could misread it."""
+    from dgadiag.reading import ReadOptions, read_file
+
+    own = ReadOptions(dash=options.dash)
+    try:
+        return read_file(source, own, need_dates=False)
+    except InputError as error:
+        if options == own:
+            raise
+        raise InputError(
+            f"{error} Reading options apply to the first file only. Give them to "
+            "`dgadiag data check` with this one and --out, and compare against that table."
+        ) from None

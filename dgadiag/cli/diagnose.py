@@ -9,7 +9,17 @@ import typer
 
 from dgadiag.cli.console import say
 from dgadiag.cli.models import Trust, open_model
-from dgadiag.cli.reading import Column, Dash, Dates, Decimal, Encoding, Label, Sheet, read_options
+from dgadiag.cli.reading import (
+    Column,
+    Dash,
+    Dates,
+    Decimal,
+    Encoding,
+    Ids,
+    Label,
+    Sheet,
+    read_options,
+)
 from dgadiag.errors import InputError
 
 STDOUT = Path("-")
@@ -81,6 +91,7 @@ def diagnose(
     decimal: Decimal = None,
     dates: Dates = None,
     encoding: Encoding = None,
+    ids: Ids = None,
 ) -> None:
     """Say which transformers need action, what to do and by when.
 
@@ -109,7 +120,7 @@ def diagnose(
     from dgadiag.reading import read_files
 
     own = read_limits(Path(limits)) if limits not in (None, "fleet") else None
-    options = read_options(column, sheet, label, dash, decimal, dates, encoding)
+    options = read_options(column, sheet, label, dash, decimal, dates, encoding, ids)
     reading = read_files(files, options) if files else read_sample(given, options)
     if since and "date" not in reading.table:
         raise InputError("--since needs dated samples. Give --column date=HEADER.")

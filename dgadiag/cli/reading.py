@@ -20,8 +20,8 @@ Column = Annotated[
     list[str] | None,
     _option(
         "--column",
-        "The header of a gas, id, date, fault, age, site, serial, compartment, fluid or "
-        "built (the year of manufacture). Repeatable.",
+        "The header of a gas, id, date, fault, age, site, serial, compartment, fluid, "
+        "built (the year of manufacture) or result (with one gas in each row). Repeatable.",
         "ROLE=HEADER",
     ),
 ]
@@ -53,6 +53,12 @@ Encoding = Annotated[
     str | None,
     _option("--encoding", "A text file's encoding, such as cp1252. Default: detected.", "NAME"),
 ]
+Ids = Annotated[
+    Literal["shared", "separate"] | None,
+    _option(
+        "--ids", "Whether an id in several files or sheets is one transformer, or one in each."
+    ),
+]
 
 
 def read_options(
@@ -63,13 +69,14 @@ def read_options(
     decimal: Decimal = None,
     dates: Dates = None,
     encoding: Encoding = None,
+    ids: Ids = None,
 ) -> "ReadOptions":
     from dgadiag.reading import ReadOptions
 
     # A header may hold "=" and so may a label, but a role or a class never does.
     columns = _pairs("--column", "h2=Hydrogen", [text.partition("=") for text in column or ()])
     labels = _pairs("--label", "arc=D2", [text.rpartition("=") for text in label or ()])
-    return ReadOptions(columns, sheet, labels, dash, decimal, dates, encoding)
+    return ReadOptions(columns, sheet, labels, dash, decimal, dates, encoding, ids)
 
 
 def _pairs(option: str, example: str, given: list[tuple[str, str, str]]) -> dict[str, str]:

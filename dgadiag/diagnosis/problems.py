@@ -1,14 +1,14 @@
 """Why a row has no verdict, and what weakens one."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pandas as pd
 
 from dgadiag.classical.screening import SCREENED, Screen
-from dgadiag.data.names import DATE, ID, KEY_GASES
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.diagnosis.reasons import list_gases
-from dgadiag.reading import Reading
-from dgadiag.reading.options import AGE
-from dgadiag.reading.result import in_row_order, remarks
+from dgadiag.reading import AGE, UNREADABLE, Problem, Reading
 
 INSUFFICIENT_GAS, NO_VALUE = "insufficient gas", "no value for "
 
@@ -24,7 +24,7 @@ def holds_nothing(reading: Reading) -> np.ndarray:
 def lower_bounds(reading: Reading, gas: str) -> np.ndarray:
     """The rows that give `gas` as `>5000` or the like."""
     bounded = np.zeros(len(reading.table), bool)
-    bounded[reading.flags.loc[reading.flags["column"] == gas, "row"]] = True
+    bounded[reading.problems_of([Problem.LOWER_BOUND], [gas])["row"]] = True
     return bounded
 
 
@@ -37,23 +37,29 @@ def row_problems(reading: Reading, screen: Screen, faulty: np.ndarray) -> pd.Ser
     problem = problem.mask(absent > 0, list_gases(KEY_GASES, absent, NO_VALUE))
 
     # A cell that could hide a fault never lets a row be called normal.
-    bounds = reading.flags[reading.flags["column"].isin(SCREENED)]
-    vague = in_row_order([bounds, _blind_spots(reading, screen, "very_high")])
+    bounds = _remarks(reading, [Problem.LOWER_BOUND], SCREENED)
+    vague = pd.concat([bounds, *_blind_spots(reading, screen, "very_high")], ignore_index=True)
     could_hide = vague["column"].isin(KEY_GASES) | (screen.status()[vague["row"]] == 1)
     unproven = vague[could_hide & ~faulty[vague["row"]]]
-    unread = reading.problems[reading.problems["column"].isin(SCREENED)]
+    unread = _remarks(reading, UNREADABLE, SCREENED)
     cells = _by_row(pd.concat([unread, unproven]), key.index)
     return reading.reasons().fillna(cells).fillna(problem)
 
 
 def row_notes(reading: Reading, screen: Screen) -> pd.Series:
     """Remarks on cells that weaken a verdict without ruling it out."""
-    unread = reading.problems[reading.problems["column"].isin(["o2", "n2", AGE, DATE, ID])]
+    unread = _remarks(reading, UNREADABLE, ["o2", "n2", AGE, DATE, ID])
+    bounds = _remarks(reading, [Problem.LOWER_BOUND], GASES)
     blind = _blind_spots(reading, screen, "high")
-    return _by_row(pd.concat([reading.flags, blind, unread]), reading.table.index)
+    return _by_row(pd.concat([bounds, *blind, unread]), reading.table.index)
 
 
-def _blind_spots(reading: Reading, screen: Screen, test: str) -> pd.DataFrame:
+def _remarks(reading: Reading, kinds: Sequence[Problem], columns: Sequence[str]) -> pd.DataFrame:
+    found = reading.problems_of(kinds, columns)
+    return found[["row", "column"]].assign(message=reading.messages(found))
+
+
+def _blind_spots(reading: Reading, screen: Screen, test: str) -> list[pd.DataFrame]:
     """Cells such as `<100`, whose detection limit is above the gas's limit in `test`."""
     found = []
     for gas in reading.detection_limits.columns.intersection(KEY_GASES):
@@ -63,8 +69,10 @@ def _blind_spots(reading: Reading, screen: Screen, test: str) -> pd.DataFrame:
             f"{gas.upper()} <{ppm:g}: the detection limit is too high to show it normal"
             for ppm in detection[rows]
         ]
-        found.append(remarks(rows, gas, messages))
-    return in_row_order(found)
+        found.append(
+            pd.DataFrame({"row": rows, "column": gas, "message": pd.array(messages, "str")})
+        )
+    return found
 
 
 def _by_row(remarks: pd.DataFrame, index: pd.Index) -> pd.Series:

@@ -3,14 +3,9 @@
 import re
 from collections.abc import Mapping
 
-import numpy as np
-
 from dgadiag.data.names import KEY_GASES
 from dgadiag.errors import InputError
-from dgadiag.reading import Reading, ReadOptions
-from dgadiag.reading.encoding import visible
-from dgadiag.reading.grid import Grid, texts
-from dgadiag.reading.samples import read_grid
+from dgadiag.reading import UNREADABLE, Reading, ReadOptions, read_cells
 
 
 def read_sample(values: Mapping[str, str], options: ReadOptions) -> Reading:
@@ -21,13 +16,12 @@ def read_sample(values: Mapping[str, str], options: ReadOptions) -> Reading:
         )
     # A terminal in another encoding sends bytes that are no text.
     typed = {name: value.encode(errors="replace").decode() for name, value in values.items()}
-    grid = Grid([texts([name, visible(value)]) for name, value in typed.items()], np.array([1, 2]))
     try:
-        reading = read_grid("sample", grid, options, need_dates=False, notes=[])
+        reading = read_cells(typed, options)
     except InputError as error:
-        raise InputError(_as_option(str(error))) from None
-    if len(reading.problems):
-        raise InputError(f"{_as_option(reading.problems['message'].iloc[0])}.")
+        raise InputError(_as_option(str(error).removeprefix("sample: "))) from None
+    if len(unread := reading.problems_of(UNREADABLE)):
+        raise InputError(f"{_as_option(reading.messages(unread).iloc[0])}.")
     for name, value in values.items():
         if name not in reading.table or reading.table[name].isna().any():
             raise InputError(f"--{name} {value!r} cannot be read. Give a number, 0 or more.")

@@ -22,6 +22,7 @@ EVIDENCE = 8  # The log-likelihood ratio that is needed, beyond the log of the c
 FEWEST_CASES, LEAST_AGREEMENT = 15, 0.6
 SAME_CASE = 2  # Neighbours with one label, and each gas within this factor, are one case.
 MOST_SWAPS = 20
+OTHER_CLASSES_SHARE = 0.2  # Of a run's evidence; with less, the run is one class.
 
 
 @dataclass(frozen=True)
@@ -70,6 +71,7 @@ def find_swaps(table: pd.DataFrame) -> list[Swap]:
             if gains[pair, rows].sum() >= needed
             and weights[rows].sum() >= FEWEST_CASES
             and np.average(agrees[rows], weights=weights[rows]) >= LEAST_AGREEMENT
+            and _has_second_witness(faults, rows, gains[pair], PAIRS[pair])
         ]
         if not convincing:
             break
@@ -79,6 +81,27 @@ def find_swaps(table: pd.DataFrame) -> list[Swap]:
         swaps.append(Swap(PAIRS[pair], positions[rows], name, *counts))
         gains[:, rows] = -needed * len(faults)  # More than any run could make up for.
     return sorted(swaps, key=lambda swap: swap.rows[0])
+
+
+def _has_second_witness(
+    faults: pd.DataFrame, rows: np.ndarray, gains: np.ndarray, gases: tuple[str, str]
+) -> bool:
+    """The rules may be wrong about one class in one fleet, so its vote alone shows no swap.
+
+    Other classes in the rows must agree, or the class's other rows must have the two gases the
+    other way round.
+    """
+    labels = faults[LABEL].to_numpy()
+    by_class = pd.Series(gains[rows]).groupby(labels[rows]).sum()
+    if by_class.sum() - by_class.max() >= OTHER_CLASSES_SHARE * by_class.sum():
+        return True
+    ratios = (np.log1p(faults[gases[0]]) - np.log1p(faults[gases[1]])).to_numpy()
+    of_class, inside = labels == by_class.idxmax(), np.isin(np.arange(len(faults)), rows)
+    others = ratios[of_class & ~inside]
+    if len(others) < FEWEST_CASES:
+        return False
+    own, usual = np.median(ratios[of_class & inside]), np.median(others)
+    return bool(abs(own + usual) < abs(own - usual) / 2)
 
 
 def _fit(faults: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -36,6 +37,9 @@ class Grid:
     def head(self) -> list[tuple[str, ...]]:
         return self.rows(range(min(HEAD_ROWS, len(self))))
 
+    def first(self, count: int) -> "Grid":
+        return self.take(np.arange(min(len(self), count)))
+
     def take(self, rows: np.ndarray) -> "Grid":
         unbroken = len(rows) and rows[-1] - rows[0] + 1 == len(rows)
         which = slice(rows[0], rows[-1] + 1) if unbroken else rows
@@ -45,6 +49,25 @@ class Grid:
             places=self.places[which],
             typed=None if self.typed is None else self.typed[which],
             fields=None if self.fields is None else self.fields[which],
+        )
+
+    def text(self, column: int) -> pd.Series:
+        """The filled cells of a column, by row."""
+        return pd.Series(with_nulls(self.columns[column]), dtype="str").dropna()
+
+    def widened(self, width: int) -> "Grid":
+        """The grid with blank columns at its right."""
+        more = width - len(self.columns)
+        typed = None if self.typed is None else np.pad(self.typed, ((0, 0), (0, more)))
+        return replace(self, columns=self.columns + [pa.repeat("", len(self))] * more, typed=typed)
+
+    def above(self, other: "Grid") -> "Grid":
+        """These rows, and then those of a grid that is as wide."""
+        both = range(len(self.columns))
+        return Grid(
+            [pa.concat_arrays([self.columns[c], other.columns[c]]) for c in both],
+            np.r_[self.places, other.places],
+            np.column_stack([np.r_[self.typed_in(c), other.typed_in(c)] for c in both]),
         )
 
     def flip(self) -> "Grid":
@@ -62,20 +85,16 @@ class Grid:
     def typed_in(self, column: int) -> np.ndarray:
         return np.zeros(len(self), bool) if self.typed is None else self.typed[:, column]
 
-    @property
-    def row_word(self) -> str:
-        return "column" if self.transposed else "row"
-
     def row_name(self, row: int) -> str:
         """A row of the grid as the user finds it in the file."""
-        return place_name(self.row_word, int(self.places[row]))
+        return place_name(int(self.places[row]), self.transposed)
 
     def row_names(self, rows: Sequence[int] | np.ndarray, shown: int = 5) -> str:
         more = f" and {len(rows) - shown:,} more" if len(rows) > shown else ""
         return ", ".join(self.row_name(row) for row in rows[:shown]) + more
 
     def column_name(self, column: int) -> str:
-        return place_name("row" if self.transposed else "column", column + 1)
+        return place_name(column + 1, not self.transposed)
 
     def cell_name(self, row: int, header: str) -> str:
         return f"{self.row_name(row)}, {'row' if self.transposed else 'column'} {quoted(header)}"
@@ -153,8 +172,8 @@ def cast(column: pa.Array, kind: pa.DataType) -> np.ndarray | None:
     return values.to_numpy(zero_copy_only=False, writable=True)
 
 
-def place_name(word: str, number: int) -> str:
-    return f"{word} {number if word == 'row' else _letters(number)}"
+def place_name(number: int, is_column: bool) -> str:
+    return f"column {_letters(number)}" if is_column else f"row {number}"
 
 
 def _letters(number: int) -> str:

@@ -11,11 +11,14 @@ import pandas as pd
 
 from dgadiag.data.categories import as_categories
 from dgadiag.errors import InputError, unknown
+from dgadiag.reading.formats import read_grids
+from dgadiag.reading.formats.matlab import MATLAB, read_matlab
+from dgadiag.reading.formats.sources import read_bytes
 from dgadiag.reading.grid import Grid, quoted
-from dgadiag.reading.matlab import MATLAB, read_matlab
+from dgadiag.reading.layout.plain import rows_of_one_width, tidy_grid
 from dgadiag.reading.options import POSITION, ReadOptions
-from dgadiag.reading.plain_cells import Cells, read_cells, read_plain_grid
-from dgadiag.reading.sources import read_bytes
+from dgadiag.reading.table import naming
+from dgadiag.reading.values.plain import Cells, read_cells
 
 LABEL_HEADERS = "class", "label", "target", "fault"
 MOSTLY_NUMBERS = 0.8  # Above this share of numbers, a word is a slip and not a category.
@@ -63,16 +66,15 @@ class _Columns(NamedTuple):
 def read_table(source: str, options: TableOptions) -> PlainTable:
     notes: list[str] = []
     how = ReadOptions(sheet=options.sheet, encoding=options.encoding)
-    try:
+    with naming(source):
         content = read_bytes(source)
         if content.startswith(MATLAB):
             return _build_table(_matlab_columns(content, options), options, notes)
-        grid, header = read_plain_grid(content, how, options.header, notes)
+        grid = next(read_grids(content, how, rows_of_one_width, notes))
+        grid, header = tidy_grid(grid, options.header, notes)
         options = replace(options, header=header)
         del content
         return _build_table(_grid_columns(grid, options, notes), options, notes)
-    except InputError as error:
-        raise InputError(f"{source}: {error}") from None
 
 
 def _build_table(columns: _Columns, options: TableOptions, notes: list[str]) -> PlainTable:

@@ -1,134 +1,200 @@
-"""A file as it was understood."""
+"""Files as they were understood: one frame of samples, and one of problems."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
-from typing import TypeVar
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
-from dgadiag.data.names import KEY_GASES, LABEL
+from dgadiag.data.names import DATE, GASES, KEY_GASES, LABEL
 from dgadiag.errors import InputError
+from dgadiag.reading import problems
 from dgadiag.reading.grid import place_name
+from dgadiag.reading.options import SERIAL, SITE
+from dgadiag.reading.problems import Problem, in_row_order
+from dgadiag.reading.table import Origin
 
 SHOWN = 5
-NAME, PART = "name", "part"  # columns of `Reading.identity`, beside the site and serial number
+# The details of a sample. There are also its date as written, each gas's detection limit, and
+# its site, serial number, compartment and fluid, all under the names of those roles.
+PLACE, SIDEWAYS = "place", "sideways"  # its row in the file from 1, or else its column
+TABLE = "table"  # the number of its table in `Reading.sources`
 FILE, SHEET, ALSO_IN = "file", "sheet", "also_in"  # columns of `Reading.origins`
-
-Rows = TypeVar("Rows", pd.DataFrame, pd.Series)
+NAME, PART = "name", "part"  # its id unless that is a serial number, and its tank or fluid
+_DETAIL = " "  # in front of each detail's column, since no header starts with a space
 
 
 @dataclass(frozen=True)
 class Reading:
-    """Every frame but `problems` and `flags` has the rows of `table`, and may have no columns."""
+    """`samples` is indexed by an id that a row keeps, and that the `row` of `problems` holds.
 
-    name: str  # the source, as the user named it
-    table: pd.DataFrame  # one row per sample, in the file's order
-    places: np.ndarray  # each sample's row in the file, from 1
-    date_text: pd.Series | None  # the dates as they were written
-    problems: pd.DataFrame  # cells that could not be read: row, column, message
-    flags: pd.DataFrame  # cells that give only a lower bound: row, column, message
+    All else is a view of those two, in which a row goes by its position.
+    """
+
+    sources: list[Origin]  # of the tables that were read
+    samples: pd.DataFrame  # the clean table, and each sample's details
+    problems: pd.DataFrame  # of `problems.records`
     headers: dict[str, str]  # clean name -> header in the file
     notes: list[str]
-    sideways: np.ndarray  # the samples whose place is a column, and not a row
-    unread: dict[str, pd.Series]  # text in numeric non-gas columns, by row
-    identity: pd.DataFrame  # name, serial, site and part, for `transformer_numbers`
-    # Text that may name a compartment or fluid, by row, for the rows whose file has the column.
-    descriptions: dict[str, pd.Series]
-    set_aside: pd.Series  # by row, for those only: why it gets no main tank's verdict
-    # For gases with reported non-detects: 100 for `<100`, 0 for `ND`, NaN for any other cell.
-    detection_limits: pd.DataFrame
-    origins: pd.DataFrame  # of a joined reading: file, sheet, and where else the sample stands
+    unread_sheets: list[str] = field(default_factory=list)  # with numbers, but with no row here
 
     @property
-    def place_word(self) -> str:
-        return "column" if self.sideways.all() else "row"
+    def name(self) -> str:
+        """The files, as the user named them."""
+        return ", ".join(dict.fromkeys(source.file for source in self.sources))
 
-    def reasons(self) -> pd.Series:
-        """Why each row is out of scope or may be no sample; missing for the others."""
-        return self.set_aside.reindex(self.table.index)
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        """One row per sample, in the file's order."""
+        details = [name for name in self.samples if name.startswith(_DETAIL)]
+        return self.samples.drop(columns=details).reset_index(drop=True)
 
-    def out_of_scope(self) -> np.ndarray:
-        """The rows of other equipment or another fluid. Those in doubt are not among them."""
-        return self.reasons().str.startswith("out of scope").to_numpy(bool)
+    def details(self, *names: str) -> pd.DataFrame:
+        """Those of the details that any sample has."""
+        found = [name for name in names if _DETAIL + name in self.samples]
+        columns = self.samples[[_DETAIL + name for name in found]]
+        return columns.set_axis(found, axis="columns").reset_index(drop=True)
 
-    def with_reasons(self, table: pd.DataFrame) -> pd.DataFrame:
-        """`table` with a last column, `problem`, if any row has a reason."""
-        if self.set_aside.empty:
-            return table
-        return table.rename(columns={"problem": "problem (input)"}).assign(problem=self.reasons())
+    def detail(self, name: str) -> pd.Series:
+        """One detail, which is missing in the samples that lack it."""
+        cells = self.samples.get(_DETAIL + name)
+        if cells is None:
+            return pd.Series(pa.nulls(len(self.samples), pa.string()), dtype="str")
+        return cells.reset_index(drop=True)
+
+    def with_details(self, details: Mapping[str, object]) -> "Reading":
+        return self.with_columns({_DETAIL + name: cells for name, cells in details.items()})
+
+    def with_columns(self, columns: Mapping[str, object]) -> "Reading":
+        samples = self.samples.reset_index(drop=True).assign(**columns)
+        return replace(self, samples=samples.set_axis(self.samples.index))
+
+    def with_problems(self, kind: Problem, texts: pd.Series) -> "Reading":
+        if texts.empty:
+            return self
+        found = problems.records(kind, self.samples.index[texts.index], texts.array)
+        return replace(self, problems=in_row_order([self.problems, found]))
+
+    def with_notes(self, *notes: str) -> "Reading":
+        return replace(self, notes=[*self.notes, *notes])
+
+    def only(self, kept: np.ndarray) -> "Reading":
+        return replace(self, samples=self.samples[kept])
+
+    @cached_property
+    def places(self) -> np.ndarray:
+        return self.detail(PLACE).to_numpy()
+
+    @property
+    def date_text(self) -> pd.Series | None:
+        return self.details(DATE).get(DATE)
+
+    @property
+    def detection_limits(self) -> pd.DataFrame:
+        """For gases with reported non-detects: 100 for `<100`, 0 for `ND`, and otherwise NaN."""
+        return self.details(*GASES)
+
+    @cached_property
+    def source_numbers(self) -> np.ndarray:
+        return self.detail(TABLE).to_numpy()
+
+    def by_source(self, names: Sequence[str | None]) -> pd.Series:
+        """For each sample, the name that is given for its table."""
+        return pd.Series(pd.array(names, "str").take(self.source_numbers))
+
+    def in_tables_with(self, cells: pd.Series) -> np.ndarray:
+        """The rows of the tables in which a column has any value."""
+        return np.isin(self.source_numbers, np.unique(self.source_numbers[cells.notna()]))
+
+    @cached_property
+    def origins(self) -> pd.DataFrame:
+        """Each sample's file and sheet where several were read, and where else it stands."""
+        origins = self.details(FILE, ALSO_IN)  # A data set of the catalogue may have several files.
+        if len(self.sources) > 1:
+            files, sheets, _ = map(self.by_source, zip(*self.sources, strict=True))
+            origins = origins.assign(**{FILE: self.detail(FILE).fillna(files), SHEET: sheets})
+        return origins.filter([FILE, SHEET, ALSO_IN]).dropna(axis="columns", how="all")
+
+    @property
+    def identity(self) -> pd.DataFrame:
+        return self.details(NAME, SERIAL, SITE, PART)
 
     def reports_non_detects(self) -> np.ndarray:
         """The rows where a key gas is written as `ND` or `<1`, which a plain 0 is not."""
-        limits = self.detection_limits
-        return limits[limits.columns.intersection(KEY_GASES)].notna().to_numpy(bool).any(axis=1)
+        return self.details(*KEY_GASES).notna().to_numpy(bool).any(axis=1)
 
-    def take(self, kept: np.ndarray) -> "Reading":
-        """The reading of only the rows where `kept` is true."""
-        new_row = np.cumsum(kept) - 1
+    def problems_of(self, kinds: Collection[Problem], columns: Collection = ()) -> pd.DataFrame:
+        """The problems of these kinds, in the given columns or else in any."""
+        found = self.problems[self.problems["kind"].isin(kinds)]
+        found = found[found["column"].isin(columns)] if len(columns) else found
+        found = found.assign(row=self.samples.index.get_indexer(found["row"]))
+        return found[found["row"] >= 0]
 
-        def rows(frame: Rows) -> Rows:
-            frame = frame[kept[frame.index]]
-            return frame.set_axis(new_row[frame.index])
+    def messages(self, found: pd.DataFrame) -> pd.Series:
+        """The words for the problems that were `found`."""
+        facts = (found[name].tolist() for name in problems.FACTS)
+        places = self._place_names(found["row"].to_numpy())
+        return pd.Series(map(problems.worded, places, *facts), found.index, "str")
 
-        def cells(found: pd.DataFrame) -> pd.DataFrame:
-            found = found[kept[found["row"]]]
-            return found.assign(row=new_row[found["row"]]).reset_index(drop=True)
+    def reasons(self) -> pd.Series:
+        """Why each row is out of scope or may be no sample; missing for the others."""
+        found = self.problems_of(problems.SET_ASIDE).drop_duplicates("row")
+        kinds = found.groupby(["kind", "text"], sort=False)  # Their words do not name the row.
+        words = self.messages(kinds.head(1)).array.take(kinds.ngroup())
+        return pd.Series(words, found["row"].to_numpy()).reindex(self.table.index)
 
-        return replace(
-            self,
-            table=rows(self.table).reset_index(drop=True),
-            places=self.places[kept],
-            date_text=None if self.date_text is None else rows(self.date_text),
-            problems=cells(self.problems),
-            flags=cells(self.flags),
-            sideways=self.sideways[kept],
-            unread={name: rows(texts) for name, texts in self.unread.items()},
-            identity=rows(self.identity),
-            descriptions={key: rows(texts) for key, texts in self.descriptions.items()},
-            set_aside=rows(self.set_aside),
-            detection_limits=rows(self.detection_limits),
-            origins=rows(self.origins),
-        )
+    def out_of_scope(self) -> np.ndarray:
+        """The rows of other equipment or another fluid. Those in doubt are not among them."""
+        return self.table.index.isin(self.problems_of(problems.OUT_OF_SCOPE)["row"])
+
+    def with_reasons(self, table: pd.DataFrame) -> pd.DataFrame:
+        """`table` with a last column, `problem`, if any row has a reason."""
+        if self.problems_of(problems.SET_ASIDE).empty:
+            return table
+        return table.rename(columns={"problem": "problem (input)"}).assign(problem=self.reasons())
 
     def whole_table(self) -> pd.DataFrame:
         """The table to write out, with lower bounds, whole numbers and cells like `<5` intact."""
         table = self.table.copy(deep=False)
-        texts = dict(self.unread)
-        for name in table.columns.intersection(list(self.unread)):
-            if table[name].dtype == float and _is_whole(table[name].dropna()):
-                table[name] = table[name].astype("Int64")
-        for gas, rows in self.flags.groupby("column")["row"]:
+        others = table.columns.difference([*GASES, DATE])
+        unread = self.problems_of(problems.UNREADABLE_CELL).set_index("row")
+        texts = dict(list(unread[unread["column"].isin(others)].groupby("column")["text"]))
+        for name, cells in table[others].select_dtypes(float).items():
+            if (cells.isna() | ((cells % 1 == 0) & (cells.abs() < 2**53))).all():
+                table[name] = cells.astype("Int64")
+        for gas, rows in self.problems_of([Problem.LOWER_BOUND]).groupby("column")["row"]:
             texts[gas] = ">" + table.loc[rows, gas].dropna().map("{:.10g}".format).astype("str")
         for name, cells in texts.items():
-            if len(cells):
-                table[name] = table[name].astype(object)
-                table.loc[cells.index, name] = cells
+            table[name] = table[name].astype(object)
+            table.loc[cells.index, name] = cells
         return table
+
+    @property
+    def place_word(self) -> str:
+        return "column" if self.detail(SIDEWAYS).all() else "row"
 
     def place(self, row: int) -> str:
         """Where the user finds a row of the table: "row 7", or "june.xlsx column G"."""
-        place = place_name("column" if self.sideways[row] else "row", int(self.places[row]))
-        return f"{self.origin(row)} {place}".lstrip()
+        return self.place_names(np.array([row])).iloc[0]
 
     def place_names(self, rows: np.ndarray) -> pd.Series:
         """The `place` of many rows at once."""
-        origins = self.origins.reindex(columns=[FILE, SHEET]).astype("str").iloc[rows]
+        origins = self.origins.iloc[rows].reindex(columns=[FILE, SHEET]).astype("str")
         parts = (origins[FILE] + " [" + origins[SHEET] + "]").fillna(origins[FILE]) + " "
-        words = np.where(self.sideways[rows], "column", "row").tolist()
-        places = map(place_name, words, self.places[rows].tolist())
-        return parts.fillna("") + pd.Series(places, origins.index, "str")
+        return parts.fillna("") + pd.Series(self._place_names(rows), origins.index, "str")
 
     def located(self, row: int, message: str) -> str:
         """A message about a row, with its place in front unless it starts with it."""
-        if message.startswith(("row ", "column ")):
-            return f"{self.origin(row)} {message}".lstrip()
-        return f"{self.place(row)}: {message}"
+        place, (in_table,) = self.place(row), self._place_names(np.array([row]))
+        if message.startswith(in_table):
+            return place + message.removeprefix(in_table)
+        return f"{place}: {message}"
 
-    def origin(self, row: int) -> str:
-        """The file and sheet of a row, or "" if the reading has only one."""
-        known = self.origins.iloc[row].dropna()
-        return part_name(known.get(FILE, ""), known.get(SHEET))
+    def _place_names(self, rows: np.ndarray) -> list[str]:
+        sideways = self.detail(SIDEWAYS).to_numpy()[rows]
+        return list(map(place_name, self.places[rows].tolist(), sideways))
 
     def require_labelled(self, numeric: Sequence[str], job: str, cure: str) -> None:
         """Refuse the file unless `job` can learn from it. `cure` says how to name the label."""
@@ -143,35 +209,31 @@ class Reading:
             )
         self.require_readable([*numeric, LABEL])
 
-    def require_readable(self, columns: Iterable[str]) -> None:
+    def require_readable(self, columns: Collection[str]) -> None:
         """Refuse the file if a cell of one of `columns` could not be read."""
-        found = self.problems[self.problems["column"].isin(list(columns))]
-        messages = found["message"].drop_duplicates()
-        if len(messages):
-            lines = [f"{self.name} has cells that cannot be read. Correct or empty them:"]
-            lines += list(messages[:SHOWN])
-            if len(messages) > SHOWN:
-                lines.append(f"and {len(messages) - SHOWN:,} more")
-            raise InputError("\n  ".join(lines))
+        if lines := self.first_messages(self.problems_of(problems.UNREADABLE, columns), SHOWN):
+            opening = f"{self.name} has cells that cannot be read. Correct or empty them:"
+            raise InputError("\n  ".join([opening, *lines]))
+
+    def first_messages(self, found: pd.DataFrame, shown: int) -> list[str]:
+        """The first of the problems that were `found`, and how many more there are."""
+        found = found.drop_duplicates(["row", "kind", "header"])
+        lines = list(map(self.located, found["row"], self.messages(found[:shown])))
+        return lines + ([f"and {len(found) - shown:,} more"] if len(found) > shown else [])
 
 
-def part_name(file: str, sheet: str | None) -> str:
-    return file if sheet is None else f"{file} [{sheet}]"
-
-
-def _is_whole(values: pd.Series) -> bool:
-    return bool(((values % 1 == 0) & (values.abs() < 2**53)).all())
-
-
-def remarks(
-    rows: Sequence[int] | np.ndarray = (), column: str = "", messages: Sequence[str] = ()
-) -> pd.DataFrame:
-    """Remarks on cells of one column, in the shape of `Reading.problems`."""
-    columns, texts = pd.array([column] * len(rows), "str"), pd.array(messages, "str")
-    return pd.DataFrame({"row": np.asarray(rows, int), "column": columns, "message": texts})
-
-
-def in_row_order(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    if not (parts := list(parts)):
-        return remarks()
-    return pd.concat(parts).sort_values("row", kind="stable", ignore_index=True)
+def stacked(readings: Sequence[Reading]) -> Reading:
+    """The readings end to end. Their rows get new ids."""
+    if len(readings) == 1:
+        return readings[0]
+    sources: list[Origin] = []
+    samples, found, rows = [], [], 0
+    for reading in readings:
+        samples.append(reading.with_details({TABLE: reading.source_numbers + len(sources)}).samples)
+        own = reading.problems_of(list(Problem))
+        found.append(own.assign(row=own["row"] + rows))
+        sources, rows = sources + reading.sources, rows + len(reading.samples)
+    headers = {name: header for r in reversed(readings) for name, header in r.headers.items()}
+    notes = [note for reading in readings for note in reading.notes]
+    table = pd.concat(samples, ignore_index=True)
+    return Reading(sources, table, in_row_order(found), headers, notes)

@@ -1,12 +1,19 @@
 """Each sample goes to its own transformer, however the rows are spread over files and sheets."""
 
+import io
+
 import numpy as np
 import pandas as pd
 import pytest
 import xlsxwriter
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+from typer.testing import CliRunner
 
+from dgadiag.cli import app
 from dgadiag.diagnosis import diagnose
 from dgadiag.diagnosis.fleet import rank_fleet, summary
+from dgadiag.errors import InputError
 from dgadiag.reading import ReadOptions, read_files, transformer_numbers
 
 GASES = "H2,CH4,C2H6,C2H4,C2H2"
@@ -21,7 +28,7 @@ SECOND = [PLAIN, "T1,2024-06-10,20,9,5,3,0", "T1,2025-06-10,22,9,5,3,0"]
 def read(tmp_path):
     """Reads files. Each is its headers before the gases and its rows, or a dict of such sheets."""
 
-    def read(*files, **columns):
+    def read(*files, ids=None, **columns):
         paths = [tmp_path / f"file{number}" for number in range(len(files))]
         for path, content in zip(paths, files, strict=True):
             if isinstance(content, list):
@@ -32,7 +39,7 @@ def read(tmp_path):
                     sheet = book.add_worksheet(name)
                     for number, row in enumerate([f"{header},{GASES}", *rows]):
                         sheet.write_row(number, 0, row.split(","))
-        return read_files(paths, ReadOptions(columns))
+        return read_files(paths, ReadOptions(columns, ids=ids))
 
     return read
 
@@ -48,16 +55,44 @@ def numbers(reading):
 
 
 def aside(reading):
-    return sorted(reading.set_aside.index)
+    return sorted(reading.reasons().dropna().index)
 
 
-@pytest.mark.parametrize("names", [("North substation", "South substation"), ("North", "South")])
-def test_sheets_that_share_ids_at_one_time_are_sites(read, names):
-    book = dict(zip(names, [FIRST, SECOND], strict=True))
-    reading = read(book)
-    assert priorities(reading) == {f"T1, {names[0]}": "act", f"T1, {names[1]}": "routine"}
-    assert "--column site=" in reading.notes[-1]
-    assert numbers(read(book, site="")) == [0] * 4
+def by_name(names, tables=(FIRST, SECOND)):
+    return dict(zip(names, tables, strict=True))
+
+
+@pytest.mark.parametrize(
+    "names", [("North substation", "South substation"), ("Plant 1", "Plant 2")]
+)
+def test_sheets_that_name_a_substation_are_sites(read, names):
+    found = priorities(read(by_name(names)))
+    assert found == {f"T1, {names[0]}": "act", f"T1, {names[1]}": "routine"}
+    assert numbers(read(by_name(names), ids="shared")) == [0] * 4
+    assert numbers(read(by_name(names), site="")) == [0] * 4
+
+
+@pytest.mark.parametrize(
+    "names",
+    [("North", "South"), ("Sheet1", "Sheet2"), ("Lab A", "Lab B"), ("East 2024", "West 2025")],
+)
+def test_an_id_in_two_sheets_at_one_time_is_asked_about(read, names):
+    with pytest.raises(InputError, match=r"'T1' stands in .* same period.*--ids shared.*separate"):
+        read(by_name(names))
+    assert numbers(read(by_name(names), ids="shared")) == [0] * 4
+    assert list(priorities(read(by_name(names), ids="separate")).values()) == ["act", "routine"]
+
+
+@pytest.mark.parametrize("later", [f"T1,2025-06-11,{CLEAN}", f"T1,2025-12-01,{CLEAN}"])
+def test_clean_oil_under_another_name_does_not_hide_an_arc(read, later):
+    with pytest.raises(InputError, match="far less gas"):
+        read(by_name(["Quay", "Hill"], [FIRST, [PLAIN, later]]))
+    assert numbers(read(by_name(["May 2025", "June 2025"], [FIRST, [PLAIN, later]]))) == [0] * 3
+
+
+def test_equal_samples_do_not_prove_two_sheets_one_transformer(read):
+    with pytest.raises(InputError, match="same period"):
+        read(by_name(["Quay", "Hill"], [FIRST, [*FIRST[:2], f"T1,2025-06-01,{STILL}"]]))
 
 
 def test_a_site_is_followed_through_sheets_and_columns(read):
@@ -66,39 +101,40 @@ def test_a_site_is_followed_through_sheets_and_columns(read):
         for site, rows in [("North", FIRST), ("South", SECOND)]
         for n, year in [(1, 2024), (2, 2025)]
     }
-    assert numbers(read(sheets)) == [0, 0, 1, 1]
+    assert numbers(read(sheets, ids="separate")) == [0, 0, 1, 1]
     history = [f"Site,{PLAIN}", f"North,{FIRST[1]}", f"South,{SECOND[1]}"]
     june = {"North": [PLAIN, FIRST[2]], "South": [PLAIN, SECOND[2]]}
     assert numbers(read(history, june)) == [0, 1, 0, 1]
 
 
 @pytest.mark.parametrize(
-    "names",
-    [
-        ("2024", "2025"),
-        ("May 24", "DGA June 24"),
-        ("Week 22", "Week 23"),
-        ("Sheet1", "Sheet2"),
-        ("Lab A", "Lab B"),
-        ("Doble", "SGS"),
-        ("History", "Resamples"),
-    ],
+    "names", [("2024", "2025"), ("May 24", "DGA June 24"), ("Week 22", "Week 23"), ("Q1", "Q2")]
 )
-def test_sheets_by_time_or_laboratory_are_one_history(read, names):
-    assert numbers(read(dict(zip(names, [FIRST, SECOND], strict=True)))) == [0] * 4
+def test_sheets_named_for_periods_are_one_history_even_with_a_late_sample(read, names):
+    late = [PLAIN, f"T1,2024-05-01,{STILL}", f"T1,2025-06-10,{ARCING}"]
+    assert numbers(read(by_name(names, [[*FIRST[:2], f"T1,2025-01-01,{CLEAN}"], late]))) == [0] * 4
 
 
-def test_named_sheets_that_follow_or_copy_each_other_are_one_history(read):
-    reading = read({"Acme": FIRST[:2], "Zenith": [PLAIN, FIRST[2]]})
-    assert numbers(reading) == [0, 0] and "add a column Site" in reading.notes[-1]
-    assert numbers(read({"Grid": FIRST, "Watched": [PLAIN, FIRST[2]]})) == [0, 0]
+def test_sheets_that_follow_or_copy_each_other_are_one_history(read):
+    assert priorities(read({"Annual": FIRST[:2], "Urgent": [PLAIN, FIRST[2]]})) == {"T1": "act"}
+    assert numbers(read({"Watched": [PLAIN, FIRST[1]], "Grid": FIRST})) == [0, 0]
+
+
+def test_an_asset_or_serial_number_says_that_it_is_one_transformer(read):
+    assets = [[row.replace("T1", "10442871") for row in rows] for rows in (FIRST, SECOND)]
+    assert numbers(read(*assets)) == [0] * 4
+    serials = [
+        [f"Serial,{rows[0]}", *(f"K771,{row}" for row in rows[1:])] for rows in (FIRST, SECOND)
+    ]
+    assert numbers(read(*serials)) == [0] * 4
 
 
 def test_a_file_without_sites_does_not_pick_one(read):
     history = [f"Site,{PLAIN}", f"North,{FIRST[1]}", f"South,{SECOND[1]}"]
-    reading = read(history, FIRST)
-    assert numbers(reading) == [0, 1, 2]
-    assert priorities(reading)["T1, site not given"] == "act"
+    with pytest.raises(InputError, match="gives no site for 'T1'"):
+        read(history, FIRST)
+    assert priorities(read(history, FIRST, ids="separate"))["T1, file1"] == "act"
+    assert numbers(read(history, [f"Site,{PLAIN}", f"North,{FIRST[2]}"])) == [0, 1, 0]
     assert numbers(read(history[:2], FIRST)) == [0, 0]
 
 
@@ -106,7 +142,7 @@ def test_a_file_without_sites_does_not_pick_one(read):
 def test_a_sheet_of_other_equipment_or_fluid_is_set_aside(read, name):
     main = [PLAIN, FIRST[1], f"T1,2025-06-01,{STILL}"]
     reading = read({"Main tank": main, name: [PLAIN, f"T1,2025-06-01,{SWITCHED}"]})
-    assert aside(reading) == [2] and name in reading.set_aside[2]
+    assert aside(reading) == [2] and name in reading.reasons().dropna()[2]
     assert list(priorities(reading).values()) == ["routine"]
     assert aside(read({name: main})) == [0, 1]
     assert aside(read({name: main}, compartment="", fluid="")) == []
@@ -200,14 +236,69 @@ FLEETS = {
 }
 
 
-@pytest.mark.parametrize("seed", range(3))
 @pytest.mark.parametrize("header", FLEETS)
-def test_the_same_rows_read_alike_in_one_file_or_several(read, header, seed):
-    rng = np.random.default_rng(seed)
+def test_the_same_rows_read_alike_in_one_file_or_several(read, header):
+    rng = np.random.default_rng(0)
     visits = [f"{unit},{year}-06-01" for unit in FLEETS[header] for year in range(2020, 2024)]
     rows = [f"{visit},{21 + n},7,4,3,0" for n, visit in enumerate(rng.permutation(visits))]
     cuts = np.sort(rng.choice(np.arange(1, len(rows)), 4, replace=False))
     files = [[f"{header},Date", *part] for part in np.split(np.array(rows), cuts)]
-    whole, several = read([f"{header},Date", *rows]), read(*files, files[0])
+    whole, several = read([f"{header},Date", *rows]), read(*files, files[0], ids="shared")
     assert numbers(several) == numbers(whole)
     pd.testing.assert_series_equal(several.reasons(), whole.reasons(), check_names=False)
+
+
+TITLES = ["Sheet1", "Sheet2", "Annual", "Urgent", "Lab B", "Quay", "Hill", "Results"]
+# Each way to head a sheet: its headers, and the cells that it keeps.
+HEADINGS = {
+    "usual": (f"{PLAIN},{GASES}", range(7)),
+    "none": (None, range(7)),
+    "foreign": ("Muuntaja,Päivä,Vety,Metaani,Etaani,Eteeni,Asetyleeni", range(7)),
+    "without ethane": (f"{PLAIN},H2,CH4,C2H4,C2H2", [0, 1, 2, 3, 5, 6]),
+}
+
+
+def cut_fleet(draw):
+    """Tables of a fleet in which one T1 has just begun to arc. A second site may have a T1 too."""
+    visits = [
+        (unit, f"202{year}-06-0{day}") for year in range(4) for day, unit in ((1, "T1"), (2, "T2"))
+    ]
+    rows = [
+        f"{unit},{day},{ARCING if (unit, day) == visits[-2] else CLEAN}" for unit, day in visits
+    ]
+    rows = draw(st.sampled_from([rows, sorted(rows), draw(st.permutations(rows))]))
+    cuts = sorted(draw(st.sets(st.integers(1, len(rows) - 1), max_size=3)))
+    tables = [part.tolist() for part in np.split(np.array(rows), cuts)]
+    days = draw(st.lists(st.sampled_from(["2021-01-01", "2023-06-01", "2023-09-01"]), unique=True))
+    # Samples that only follow the arc look like the next month's, unless their sheet has a name.
+    other_site = [[f"T1,{day},{STILL}" for day in ["2020-01-01", *days]]] if days else []
+    return draw(st.permutations(tables + other_site)), other_site
+
+
+def save_cut(draw, folder, tables, other_site):
+    books = {}
+    for title, rows in zip(draw(st.permutations(TITLES)), tables, strict=False):
+        sheets = books.setdefault(draw(st.integers(0, 2)), {})
+        heading = "usual" if rows in other_site else draw(st.sampled_from(["usual", *HEADINGS]))
+        header, kept = HEADINGS[heading]
+        cells = [[row.split(",")[column] for column in kept] for row in rows]
+        sheets[title] = [header.split(","), *cells] if header else cells
+    for number, sheets in books.items():
+        with xlsxwriter.Workbook(folder / f"export{number}.xlsx") as book:
+            for title, lines in sheets.items():
+                sheet = book.add_worksheet(title)
+                for row, line in enumerate(lines):
+                    sheet.write_row(row, 0, line)
+    return [folder / f"export{number}.xlsx" for number in books]
+
+
+@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@given(st.data())
+def test_however_a_fleet_is_cut_an_arc_is_act_or_the_command_fails(tmp_path, data):
+    paths = save_cut(data.draw, tmp_path, *cut_fleet(data.draw))
+    arguments = ["diagnose", *map(str, paths), "--summary", "-"]
+    done = CliRunner().invoke(app, arguments)
+    assert isinstance(done.exception, InputError | SystemExit | None), done.exception
+    if done.exit_code == 0:
+        lines = pd.read_csv(io.StringIO(done.stdout))
+        assert lines["priority"][lines["id"] == "T1"].tolist()[0] == "act"

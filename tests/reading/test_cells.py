@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from dgadiag.errors import InputError
-from dgadiag.reading import read_samples
+from dgadiag.reading import Problem, read_samples
 
 GASES = ["h2", "ch4", "c2h6", "c2h4", "c2h2"]
 
@@ -36,7 +36,7 @@ def test_spellings_of_a_gas_value(read, cells, value):
     for cell in cells.split("|"):
         reading = read(with_h2(cell))
         np.testing.assert_equal(reading.table["h2"][0], value, err_msg=cell)
-        assert reading.problems.empty and reading.flags.empty
+        assert reading.problems.empty
 
 
 def test_unreadable_cells_are_reported_by_row_and_column(read):
@@ -46,7 +46,9 @@ def test_unreadable_cells_are_reported_by_row_and_column(read):
     assert reading.table["h2"].isna().tolist() == [False] + [True] * len(cells)
     assert reading.table["ch4"].eq(1).all()
     assert reading.problems["row"].tolist() == list(range(1, len(cells) + 1))
-    for row, (cell, message) in enumerate(zip(cells, reading.problems["message"], strict=True), 3):
+    for row, (cell, message) in enumerate(
+        zip(cells, reading.messages(reading.problems), strict=True), 3
+    ):
         assert message.startswith(f"row {row}, column 'h2': {cell!r} is ")
     with pytest.raises(InputError, match=r"(?s)row 3.*negative.*and 8 more"):
         reading.require_readable(["h2"])
@@ -65,7 +67,10 @@ def test_read_samples_refuses_an_unreadable_gas_but_not_a_blank(tmp_path):
 def test_a_value_above_the_range_is_its_bound_and_flagged(read):
     reading = read(with_h2("1", ">5000", "≥ 12,5"))
     assert reading.table["h2"].tolist() == [1, 5000, 12.5]
-    assert reading.flags[["row", "column"]].to_numpy().tolist() == [[1, "h2"], [2, "h2"]]
+    assert reading.problems_of([Problem.LOWER_BOUND])[["row", "column"]].to_numpy().tolist() == [
+        [1, "h2"],
+        [2, "h2"],
+    ]
 
 
 def test_a_dash_means_undetected_on_request_and_a_blank_never(read):
@@ -161,7 +166,7 @@ def test_usual_names_of_a_class(read, written, fault):
 
 
 def test_other_labels_are_kept_as_written(read):
-    labels = ["T1/T2", "DT", "1", "0", "thermal", "T1?", "not T1", "T1 or T2 (T2)", "Overheating"]
+    labels = ["T1/T2", "DT", "1", "0", "thermal", "T1?", "not T1", "T1 or T2 (T2)", "Leak"]
     assert read(with_column("label", *labels)).table["fault"].tolist() == labels
 
 

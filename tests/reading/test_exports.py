@@ -12,7 +12,7 @@ import pytest
 
 from dgadiag.errors import InputError
 from dgadiag.files import write_csv
-from dgadiag.reading.identity import transformer_numbers
+from dgadiag.reading import UNREADABLE, transformer_numbers
 
 GASES = ["h2", "ch4", "c2h6", "c2h4", "c2h2"]
 NAMES = ["Hydrogen", "Methane", "Ethane", "Ethylene", "Acetylene"]
@@ -42,7 +42,7 @@ def test_of_two_compartments_the_main_tank_is_read(read):
         return read(f"{line(*header)}\n{line(*(ARCING + CALM)[: 5 * len(prefixes)])}")
 
     assert values(side_by_side("LTC", "Main")) == [CALM]
-    assert side_by_side("OLTC").set_aside[0].startswith("out of scope")
+    assert side_by_side("OLTC").reasons().dropna()[0].startswith("out of scope")
     with pytest.raises(InputError, match="several sets of gases"):
         side_by_side("North", "South")
     with pytest.raises(InputError, match="no column for h2"):
@@ -168,7 +168,7 @@ def test_a_sample_in_two_files_counts_once_and_keeps_its_fullest_copy(history):
     assert transformer_numbers(reading).tolist() == [0, 0, 0]
     assert reading.table["co"][1] == 300 and reading.place(1).endswith("new.csv row 2")
     assert reading.origins["also_in"][1].endswith("old.csv row 3")
-    assert reading.problems["row"].tolist() == [2]
+    assert reading.problems_of(UNREADABLE)["row"].tolist() == [2]
 
 
 def test_a_named_column_may_be_in_one_file_only(history):
@@ -193,7 +193,7 @@ def test_every_sheet_with_samples_is_read(history, workbook):
     sheets = {"East": log(2019, 2020), "Form": log(), "West": log(2021, 2022), "Limits": limits}
     reading = history({"fleet.xlsx": workbook(Cover=[["Our fleet, 2022"]], **sheets)})
     assert reading.table["id"].tolist()[:4] == ["East", "East", "West", "West"]
-    assert reading.set_aside.index.tolist() == [4] and "[Form]" in reading.notes[0]
+    assert reading.reasons().dropna().index.tolist() == [4] and "[Form]" in " ".join(reading.notes)
     assert len(history({"fleet.xlsx": workbook(**sheets)}, sheet="West").table) == 2
 
 

@@ -2,7 +2,7 @@ import pytest
 
 from dgadiag.errors import InputError
 from dgadiag.reading import ReadOptions
-from dgadiag.reading.gas_names import gas_header
+from dgadiag.reading.spelling.gases import gas_header
 
 GASES = ["h2", "ch4", "c2h6", "c2h4", "c2h2", "co", "co2", "o2", "n2"]
 KEY = "h2;ch4;c2h6;c2h4;c2h2"

@@ -7,7 +7,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dgadiag.data.splits import joined_groups
-from dgadiag.reading.identity import possible_transformers, transformer_numbers
+from dgadiag.reading import possible_transformers, transformer_numbers
 
 
 @pytest.fixture
@@ -67,17 +67,17 @@ def test_transformer_numbers(described, header, rows, numbers):
 )
 def test_other_equipment_and_fluids(described, header, cells, aside):
     reading = described(f"id,{header}", *(f"T1,{cell}" for cell in cells))
-    assert reading.set_aside.index.tolist() == aside
+    assert reading.reasons().dropna().index.tolist() == aside
     numbers = transformer_numbers(reading)
     assert (numbers != numbers[0]).tolist() == [row in aside for row in range(3)]
 
 
 def test_the_user_decides_what_a_compartment_is(described):
     rows = "T1,Main", "T1,LTC"
-    assert described("id,Tank", *rows, columns={"compartment": ""}).set_aside.empty
+    assert described("id,Tank", *rows, columns={"compartment": ""}).reasons().dropna().empty
     named = described("id,Remarks", *rows, columns={"compartment": "Remarks"})
-    assert named.set_aside.to_dict() == {1: "out of scope: LTC is not a main tank"}
-    assert described("id", "T1", "T1 OLTC", "Hill LTC").set_aside.index.tolist() == [1]
+    assert named.reasons().dropna().to_dict() == {1: "out of scope: LTC is not a main tank"}
+    assert described("id", "T1", "T1 OLTC", "Hill LTC").reasons().dropna().index.tolist() == [1]
 
 
 @pytest.mark.parametrize(
@@ -113,8 +113,7 @@ def test_ids_and_dates_under_unknown_headers(described, header, rows, found):
         ("Baujahr", "1987", 35),
         ("Date of manufacture", "2015-02-01", 7),
         ("Commissioned", "03/2010", 12),
-        ("Year", "2001", 21),
-        ("Year", "2022", None),
+        ("Year", "2001", None),
         ("Manufacturer", "Acme", None),
     ],
 )

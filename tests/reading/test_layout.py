@@ -8,8 +8,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from dgadiag.errors import InputError
-from dgadiag.reading import limits, read_file, read_samples
-from dgadiag.reading.plain import TableOptions, read_table
+from dgadiag.reading import TableOptions, limits, read_file, read_samples, read_table
 
 GASES = ["h2", "ch4", "c2h6", "c2h4", "c2h2"]
 HEADER, A, B = "id,h2,ch4,c2h6,c2h4,c2h2", "A,1,2,3,4,5", "B,6,7,8,9,10"
@@ -126,7 +125,7 @@ def test_gases_in_rows(read):
     reading = read("\n".join(lines))
     assert list(reading.table) == ["date", *GASES]
     assert reading.table[GASES].iloc[0].tolist() == [1, 2, 3, 4, 5]
-    assert reading.problems["message"][0] == "column C, row 'h2': 'x' is not a number"
+    assert reading.messages(reading.problems)[0] == "column C, row 'h2': 'x' is not a number"
     assert reading.place(1) == "column C"
 
 

@@ -17,7 +17,7 @@ ARCING = "750,300,45,500,250"
 
 
 def doubted(reading):
-    return reading.places[reading.set_aside.index].tolist()
+    return reading.places[reading.reasons().dropna().index].tolist()
 
 
 @pytest.mark.parametrize(
@@ -33,6 +33,16 @@ def test_values_prove_a_statistic(read, footer):
     reading = read("\n".join([f"id,{KEY}", *FLEET, *footer]))
     assert reading.table["id"].tolist() == ["U1", "U2", "U3"] and not doubted(reading)
     assert "row 5" in reading.notes[0]
+
+
+@pytest.mark.parametrize(
+    "footer", [[",17,2,3,1,0", ",41,11,9,7,1"], [",41,11,9,7,1", ",27,7,6,4,0.33"]]
+)
+@pytest.mark.parametrize("header", ["id", "No", "Fault"])
+def test_a_statistic_needs_no_name(read, header, footer):
+    reading = read("\n".join([f"{header},{KEY}", *FLEET, *footer]))
+    assert reading.places.tolist() == [2, 3, 4] and not doubted(reading)
+    assert len(read("\n".join([f"{header},{KEY}", *FLEET, f",{ARCING}"])).table) == 4
 
 
 def test_each_transformers_subtotal(read):

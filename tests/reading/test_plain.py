@@ -8,7 +8,7 @@ from scipy.sparse import csc_array
 
 from dgadiag import InputError, read_samples
 from dgadiag.features.cleaning import Cleaner
-from dgadiag.reading.plain import TableOptions, read_table
+from dgadiag.reading import TableOptions, read_table
 
 TABLE = pd.DataFrame(
     {
