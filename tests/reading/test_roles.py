@@ -160,3 +160,17 @@ def test_every_language_uses_the_keys_of_english():
     words = files("dgadiag.reading").joinpath("languages.toml").read_text("utf-8")
     languages = tomllib.loads(words)
     assert all(keys(language) <= keys(languages["en"]) for language in languages.values())
+
+
+def test_a_dutch_file(read):
+    header = (
+        "Trafonummer;Monsterdatum;Waterstof;Methaan;Ethaan;Ethyleen;Acetyleen;Opmerking;Storing"
+    )
+    rows = [
+        "T1;3 mei 2021;9;8;7;6;niet aangetoond;;Normaal",
+        "T1;4 mrt 2022;9;8;7;6;5;Kiezer;Vlamboog",
+    ]
+    reading = read("\n".join([header, *rows]))
+    assert reading.table["date"].dt.month.tolist() == [5, 3]
+    assert reading.table[["c2h2", "fault"]].to_numpy().tolist() == [[0, "N"], [5, "D2"]]
+    assert reading.out_of_scope().tolist() == [False, True]
