@@ -1,4 +1,4 @@
-"""Times `dgadiag diagnose` as a whole process: one sample, and a large file to CSV and XLSX.
+"""Times `dgadiag diagnose` as a whole process: one sample, and large files to CSV and XLSX.
 
     python benchmarks/diagnose.py [ROWS]
 
@@ -37,6 +37,23 @@ def fleet(rows: int) -> pd.DataFrame:
     ).sample(frac=1, random_state=0)
 
 
+def monitors(rows: int) -> pd.DataFrame:
+    """Four logs of two readings an hour, whose gas climbs and is removed every 20,000 readings."""
+    rng = np.random.default_rng(0)
+    reading = np.arange(rows) // 4
+    growth = 0.1 + reading % 20_000 / 5000
+    return pd.DataFrame(
+        {
+            "id": [f"TX-{row % 4}" for row in range(rows)],
+            "date": np.datetime64("2005-01-01") + reading * np.timedelta64(30, "m"),
+            **{
+                gas: (median * growth * rng.lognormal(0, 0.05, rows)).round(1)
+                for gas, median in MEDIANS.items()
+            },
+        }
+    )
+
+
 def pandas_alone(source: Path, result: Path) -> float:
     table = pd.read_csv(result, dtype={"paper": "str"}, dtype_backend="numpy_nullable")
     start = time.process_time()
@@ -52,6 +69,10 @@ def main(rows: int) -> None:
         fleet(sheet_rows := rows * 3 // 10).to_csv(source, index=False)
         seconds = cpu_seconds("diagnose", source, "--out", result.with_suffix(".xlsx"))
         print(f"{sheet_rows:,} rows to XLSX: {seconds:.1f} s of CPU")
+
+        monitors(rows).to_csv(source, index=False)
+        seconds = cpu_seconds("diagnose", source, "--out", result)
+        print(f"{rows:,} readings of four monitors: {seconds:.1f} s of CPU")
 
         fleet(rows).to_csv(source, index=False)
         ours = cpu_seconds("diagnose", source, "--out", result)

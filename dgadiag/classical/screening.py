@@ -133,11 +133,14 @@ class Screen:
     def age_column(self) -> np.ndarray:
         return np.select([self.age > 30, self.age >= 10, self.age >= 0], [3, 2, 1], default=0)
 
+    def fixed_limit(self, test: str, gas: str) -> float:
+        """A user's limit or an extreme value, which hold for all samples; NaN if there is none."""
+        return {**EXTREMES.get(test, {}), **self.own.get(test, {})}.get(gas, np.nan)
+
     def limit(self, test: str, gas: str) -> np.ndarray:
         """Each sample's limit; NaN where there is none."""
         if gas in self.own.get(test, ()) or test in EXTREMES:
-            fixed = {**EXTREMES.get(test, {}), **self.own.get(test, {})}
-            return np.full(len(self.age), fixed.get(gas, np.nan), float)
+            return np.full(len(self.age), self.fixed_limit(test, gas), float)
         section = np.where(self.sealed, 0, 1)
         if test == "rise":
             return _limits(TABLE_3[gas], 1)[section, 0]
@@ -164,6 +167,9 @@ class Screen:
         for check in self.checks():
             bits[check.test] |= check.failed * np.uint8(1 << SCREENED.index(check.gas))
         return bits
+
+    def fails(self, test: str, gas: str) -> np.ndarray:
+        return self.failures[test] >> SCREENED.index(gas) & 1 > 0
 
     def status(self) -> np.ndarray:
         earned = [(bits > 0) * np.int8(STATUSES[test]) for test, bits in self.failures.items()]

@@ -79,6 +79,9 @@ def rivals(gases: Gases, excess: np.ndarray, verdict: np.ndarray) -> np.ndarray:
     """
     errors = (1 - MEASUREMENT_ERROR, 1 + MEASUREMENT_ERROR)
     at_risk = np.flatnonzero(shows_fault(excess * errors[1]))
+    rival = np.zeros(len(verdict), np.int8)
+    if not len(at_risk):
+        return rival
     ppm, excess = np.array([gases[gas][at_risk] for gas in KEY_GASES]), excess[:, at_risk]
 
     codes = np.arange(len(ZONES), dtype=np.int8)[:, None]
@@ -87,7 +90,6 @@ def rivals(gases: Gases, excess: np.ndarray, verdict: np.ndarray) -> np.ndarray:
         erroneous = dict(zip(KEY_GASES, ppm * factors, strict=True))
         counts += codes == verdicts(erroneous, excess * factors)
     counts[codes == verdict[at_risk]] = 0
-    rival = np.zeros(len(verdict), np.int8)
     rival[at_risk] = counts.argmax(axis=0)
     return rival
 

@@ -62,6 +62,13 @@ def diagnose(
             metavar="YYYY-MM-DD",
         ),
     ] = None,
+    events: Annotated[
+        Path | None,
+        typer.Option(
+            help="What happened, by id and date: degassed, repaired, closed, retired, bad sample.",
+            metavar="FILE",
+        ),
+    ] = None,
     limits: Annotated[
         str | None,
         typer.Option(
@@ -114,6 +121,7 @@ def diagnose(
     import dgadiag.diagnosis
     from dgadiag.cli import triage
     from dgadiag.diagnosis import fleet, outputs
+    from dgadiag.diagnosis.events import read_events
     from dgadiag.diagnosis.limits import read_limits
     from dgadiag.diagnosis.sample import read_sample
     from dgadiag.files import dump_csv
@@ -124,14 +132,17 @@ def diagnose(
     reading = read_files(files, options) if files else read_sample(given, options)
     if since and "date" not in reading.table:
         raise InputError("--since needs dated samples. Give --column date=HEADER.")
+    known = read_events(events, reading, options) if events else None
     day = since.date() if since else None
     targets = [*(("--out", path) for path in out or ()), ("--summary", summary)]
     paths = [(option, path) for option, path in targets if path and path != STDOUT]
-    inputs = [source for source in (*(files or ()), model, limits) if source]
+    inputs = [source for source in (*(files or ()), model, limits, events) if source]
     for option, path in paths:
         outputs.check_output(path, inputs, len(reading.table), option)
     trained = open_model(model, trust) if model else None
-    diagnosis = dgadiag.diagnosis.diagnose(reading, trained, "fleet" if limits == "fleet" else own)
+    diagnosis = dgadiag.diagnosis.diagnose(
+        reading, trained, "fleet" if limits == "fleet" else own, known
+    )
 
     written = []
     for option, path in paths:

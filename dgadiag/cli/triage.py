@@ -2,10 +2,19 @@
 
 from datetime import date
 
+import pandas as pd
+
 from dgadiag.cli.console import say, show, show_table
 from dgadiag.diagnosis import Diagnosis
 from dgadiag.diagnosis.explanation import explain, opinions
-from dgadiag.diagnosis.fleet import CHANGES, STATUS_MEANINGS, overview, rank_fleet, sections
+from dgadiag.diagnosis.fleet import (
+    CHANGES,
+    RETIRED_LIST,
+    STATUS_MEANINGS,
+    overview,
+    rank_fleet,
+    sections,
+)
 from dgadiag.diagnosis.notes import notes
 from dgadiag.diagnosis.priority import PRIORITIES
 from dgadiag.diagnosis.problems import NO_VALUE
@@ -30,25 +39,34 @@ def show_sample(diagnosis: Diagnosis) -> None:
 
 def show_fleet(diagnosis: Diagnosis, top: int, since: date | None) -> None:
     lists = sections(rank_fleet(diagnosis, since))
-    shown = top
+    fleet = next(iter(lists.values()))
     for title, ranked in lists.items():
-        if shown and len(ranked):
-            part = f" ({shown:,} of {len(ranked):,})" if shown < len(ranked) else ""
-            lines = overview(diagnosis, ranked.head(shown)).filter(COLUMNS)
-            show_table(f"{title}, most urgent first{part}", lines.dropna(axis=1, how="all"))
-        shown = min(top, SHOWN_APART)
+        _show_list(diagnosis, title, ranked, top if ranked is fleet else min(top, SHOWN_APART))
+    unlisted = fleet[top:]
+    _show_list(diagnosis, "Also overdue", unlisted[unlisted["overdue"]], min(top, SHOWN_APART))
 
-    for title, ranked in lists.items():
+    overdue = fleet[fleet["overdue"]]
+    for title, ranked in (lists | {"Overdue for a sample": overdue}).items():
         counts = ranked["priority"].value_counts()
         each = [f"{counts.get(rank, 0):,} {name}" for rank, name in enumerate(PRIORITIES)]
-        show(f"{title}: {', '.join(reversed(each))}")
-    changes = next(iter(lists.values()))["change"].value_counts()
+        if title != RETIRED_LIST and (len(ranked) or ranked is fleet):
+            show(f"{title}: {', '.join(reversed(each))}")
+    changes = fleet["change"].value_counts()
     if len(changes):
         each = [f"{changes.get(change, 0):,} {words}" for change, words in CHANGES.items()]
         show(f"Since {since or 'the previous sample'}: {', '.join(each)}")
     statuses = diagnosis.table["status"].value_counts()
     for status, meaning in STATUS_MEANINGS.items():
         show(f"Status {status}, {meaning}: {counted(statuses.get(status, 0), 'sample')}")
+
+
+def _show_list(diagnosis: Diagnosis, title: str, ranked: pd.DataFrame, shown: int) -> None:
+    if shown and len(ranked):
+        part = f" ({shown:,} of {len(ranked):,})" if shown < len(ranked) else ""
+        order = "" if title == RETIRED_LIST else ", most urgent first"
+        lines = overview(diagnosis, ranked.head(shown))
+        lines["resample_by"] += lines["overdue"].map({True: " late", False: ""}).astype("str")
+        show_table(f"{title}{order}{part}", lines.filter(COLUMNS).dropna(axis=1, how="all"))
 
 
 def say_remarks(diagnosis: Diagnosis) -> None:

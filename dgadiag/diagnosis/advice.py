@@ -4,20 +4,10 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.diagnosis.findings import Kind
-from dgadiag.diagnosis.gassing import Gassing
-from dgadiag.diagnosis.history import History
-from dgadiag.diagnosis.priority import (
-    ACT,
-    FAST,
-    INVESTIGATE,
-    JUMP,
-    NEW_GAS,
-    PRIORITIES,
-    UNRATED,
-    WATCH,
-    Urgency,
-    stirring,
-)
+from dgadiag.diagnosis.gassing import STABLE, Gassing
+from dgadiag.diagnosis.history import NONE
+from dgadiag.diagnosis.priority import ACT, INVESTIGATE, PRIORITIES, UNRATED, WATCH, Urgency
+from dgadiag.diagnosis.words import chosen, first_true
 
 _ARCING = ("prepare to take it out of service", "test the windings, and check the tap changer")
 _HEAT = ("reduce the load, and find the hot spot", "check the load, cooling and joints")
@@ -25,15 +15,21 @@ _PD = ("measure partial discharge", "check moisture, and plan a partial discharg
 _STRAY = ("measure partial discharge", "test the oil for stray gassing")
 _ANY = ("reduce the load, and call a specialist", "check the load, and plan electrical tests")
 _PAPER = (_HEAT[0], "check the load and cooling, and test for furans")
+_LEAK = (
+    "prepare to take it out of service, unless the tap changer leaks",
+    "sample the tap changer's oil, and check its seals",
+)
 _NOTHING = ("call a specialist", "review its history")
 
 # Each kind in words, and the step beside resampling at `act` and at `investigate`.
 WORDS = {
     Kind.UNKNOWN: ("Gas above a limit, in a row too incomplete to tell the kind", _ANY),
     Kind.N: ("No sign of a fault", _NOTHING),
-    Kind.NOISE: ("No fault: too little gas, or too small a rise", _NOTHING),
+    Kind.NOISE: ("No clear fault", _NOTHING),
     Kind.EARLY: ("No fault yet", _NOTHING),
-    Kind.OXIDES: ("Carbon oxides only, as from ageing paper", _NOTHING),
+    Kind.OXIDES: ("Carbon oxides only", _NOTHING),
+    Kind.PAPER: ("Possible overheating of paper", _PAPER),
+    Kind.LEAK: ("Discharge, or a leaking tap changer (C2H2/H2 above 2)", _LEAK),
     Kind.PD: ("Partial discharge", _PD),
     Kind.D1: ("Sparking (low-energy discharge)", _ARCING),
     Kind.D2: ("Arcing (high-energy discharge)", _ARCING),
@@ -48,90 +44,71 @@ WORDS = {
     Kind.THERMAL: ("Thermal fault, of unclear temperature", _HEAT),
     Kind.UNCLEAR: ("Fault gas of unclear kind", _ANY),
 }
-_COURSES = (
-    "",
-    "; gas rising fast",
-    "; an extreme level or rise",
-    "; gas rising",
-    "; gas rising a little",
-    "; trend not yet known",
-    "; gas not rising",
-)
-WITHIN = {3: "3 days", 30: "a month", 91: "3 months", 182: "6 months", 365: "a year"}
+WAITS = {
+    0: "Confirm today",
+    3: "Resample within 3 days",
+    30: "Resample within a month",
+    91: "Resample within 3 months",
+    182: "Resample within 6 months",
+    365: "Resample within a year",
+}
 
 
 def advise(
-    history: History,
     gassing: Gassing,
     urgency: Urgency,
     kind: np.ndarray,
-    faulty: np.ndarray,
-    days: np.ndarray,
+    courses: list[pd.Series],
+    wait: np.ndarray,
 ) -> dict[str, pd.Series]:
-    """The columns `priority`, `finding`, `action` and `resample_by`."""
+    """The columns `priority`, `finding` and `action`."""
+    history, parts = gassing.history, gassing.parts
     priority, basis = urgency.priority, urgency.basis
     kept = basis != np.arange(len(basis))
-    suspect, jumped = history.by_row(history.suspect, False), gassing.jump >= JUMP
-    finding = (
-        _word_findings(kind, gassing, faulty, urgency.extreme).take(basis).reset_index(drop=True)
+    air, doubted, lost = (
+        history.by_row(each, False) for each in (parts.air, parts.doubted, parts.lost)
     )
+    suspect = doubted | lost
     doubts = {
-        "Suspect sample: air got in. ": history.by_row(history.air, False),
-        "Suspect sample: gas was lost, unless the oil was degassed. ": suspect,
-        "One reading far above the last, not yet confirmed. ": jumped,
+        "Suspect sample: air got in. ": air,
+        "Suspect sample: gas was lost, unless the oil was degassed. ": lost,
+        "Suspect sample: the carbon oxides have halved. ": doubted,
+        "One reading far above the last, not yet confirmed. ": gassing.jumped,
     }
     sources = {
-        "Before it: ": kept & (suspect | jumped),
-        "In the last month: ": kept & history.by_row(history.monitored, False),
-        "Incomplete row. Before it: ": kept,
+        "Before it: ": kept & suspect,
+        "In earlier readings: ": kept & history.by_row(history.monitored, False),
+        "Incomplete row. Before it: ": kept & (kind == Kind.UNKNOWN),
+        "Too early to say that the rise has ended. Before it: ": kept,
     }
-    lead = _first_true(doubts)
-    finding = lead + _first_true(sources) + finding
+    lead = first_true(doubts)
+    finding = chosen([WORDS[each][0] for each in Kind], kind)
+    for phrase in courses:
+        finding += ("; " + phrase).reindex(finding.index, fill_value="")
+    finding = lead + first_true(sources) + finding.take(basis).reset_index(drop=True)
     # A spoilt sample says nothing about the oil.
-    finding = finding.mask(suspect & ~kept & ~faulty, lead.str.removesuffix(". "))
+    finding = finding.mask(suspect & ~kept & (kind == Kind.N), lead.str.removesuffix(". "))
 
-    watched = priority == WATCH
-    sooner = [
-        (priority == ACT) | jumped,
-        (priority == INVESTIGATE) | suspect | (kind == Kind.UNKNOWN),
-        watched & stirring(gassing),
-        watched,
-    ]
-    wait = np.select(sooner, list(WITHIN)[:-1], max(WITHIN))
     rated = priority != UNRATED
     return {
         "priority": pd.Series(pd.Categorical.from_codes(priority, PRIORITIES)),
         "finding": finding.where(rated),
         "action": _word_actions(priority, kind[basis], wait).where(rated),
-        "resample_by": iso_dates(days + wait).where(rated),
     }
 
 
-def iso_dates(days: np.ndarray) -> pd.Series:
-    """Such as "2025-06-30", from days since 1970. Each date is worded only once."""
-    codes, distinct = pd.factorize(np.floor(days))
-    words = pd.array(distinct.astype(int).astype("datetime64[D]").astype(str), dtype="str")
-    return pd.Series(words.take(codes, allow_fill=True))
-
-
-def _chosen(wordings: list[str], positions: np.ndarray) -> pd.Series:
-    return pd.Series(pd.array(wordings, dtype="str").take(positions))
-
-
-def _first_true(cases: dict[str, np.ndarray]) -> pd.Series:
-    """For each row, the first wording whose case holds, or ""."""
-    return _chosen(["", *cases], np.select(list(cases.values()), range(1, len(cases) + 1)))
-
-
-def _word_findings(
-    kind: np.ndarray, gassing: Gassing, faulty: np.ndarray, extreme: np.ndarray
-) -> pd.Series:
-    """Such as "Partial discharge; gas rising"."""
-    courses = [gassing.pace >= FAST, extreme, gassing.made.points >= NEW_GAS, stirring(gassing)]
-    unknown = faulty & ~gassing.settled.all(axis=0)
-    course = np.select([*courses, unknown, faulty], range(1, len(_COURSES)), 0)
-    wordings = [WORDS[each][0] + how for each in Kind for how in _COURSES]
-    return _chosen(wordings, kind * len(_COURSES) + course)
+def days_to_wait(gassing: Gassing, urgency: Urgency, kind: np.ndarray) -> np.ndarray:
+    """Until the next sample; one of WAITS."""
+    priority, parts = urgency.priority, gassing.parts
+    suspect = gassing.history.by_row(parts.doubted | parts.lost, False)
+    sooner = [
+        gassing.jumped,
+        (priority == ACT) & ((urgency.alarm[urgency.basis] == NONE) | suspect),
+        (priority >= INVESTIGATE) | suspect | (kind == Kind.UNKNOWN),
+        (priority == WATCH) & (gassing.grade > STABLE),
+        priority == WATCH,
+    ]
+    return np.select(sooner, list(WAITS)[:-1], max(WAITS))
 
 
 def _word_actions(priority: np.ndarray, kind: np.ndarray, wait: np.ndarray) -> pd.Series:
@@ -141,5 +118,5 @@ def _word_actions(priority: np.ndarray, kind: np.ndarray, wait: np.ndarray) -> p
         [priority == ACT, priority == INVESTIGATE, (priority == WATCH) & (kind == Kind.OXIDES)],
         [2 + 2 * kind, 3 + 2 * kind, 1],
     )
-    wordings = [f"Resample within {time}{then}" for time in WITHIN.values() for then in steps]
-    return _chosen(wordings, np.searchsorted(list(WITHIN), wait) * len(steps) + step)
+    wordings = [first + then for first in WAITS.values() for then in steps]
+    return chosen(wordings, np.searchsorted(list(WAITS), wait) * len(steps) + step)

@@ -11,10 +11,10 @@ from dgadiag.classical.screening import STATUSES, Check, Limits, is_sealed
 from dgadiag.classical.verdict import MEASUREMENT_ERROR
 from dgadiag.data.names import KEY_GASES
 from dgadiag.diagnosis.fleet import STATUS_MEANINGS
+from dgadiag.diagnosis.history import NONE
 from dgadiag.diagnosis.opinion import model_sentences
-from dgadiag.diagnosis.priority import NEW_GAS
 from dgadiag.diagnosis.verdicts import CLASSICAL, Diagnosis
-from dgadiag.text import counted
+from dgadiag.diagnosis.words import rises_in_words
 
 AGES = ("age unknown", "under 10 years old", "10 to 30 years old", "over 30 years old")
 # For each test: what failing it means, and where the standard has its limit.
@@ -62,6 +62,7 @@ def explain(diagnosis: Diagnosis, positions: Sequence[int] | np.ndarray) -> list
     typed = pd.DataFrame({gas: ppm[rows] for gas, ppm in diagnosis.typed.items()})
     zones = records(pd.DataFrame({key: m.classify(typed) for key, m in CLASSICAL.items()}))
     answers = records(diagnosis.answers.iloc[rows]) or [{}] * len(rows)
+    risen = _clear_rises(diagnosis, diagnosis.urgency.basis[rows])
     told = []
     for i, sample in enumerate(records(diagnosis.table.iloc[rows])):
         by_gas: dict[str, dict[str, Check]] = {}
@@ -72,9 +73,9 @@ def explain(diagnosis: Diagnosis, positions: Sequence[int] | np.ndarray) -> list
         ratio = "of 0.2 or less" if screen.sealed[i] else "above 0.2 or unknown"
         ratio = "above 0.2, as it lately was" if hovers[i] else ratio
         basis = f"Limits for O2/N2 {ratio}, {AGES[screen.age_column[i]]}."
-        rose = diagnosis.gassing.made.points[rows[i]] >= NEW_GAS
+        rose = diagnosis.from_rise[rows[i]]
         paragraphs = (
-            _priority(sample, diagnosis, rows[i]),
+            _priority(sample, diagnosis, rows[i], risen[i]),
             _status(sample, by_gas, basis, screen.own),
             _verdict(sample, rose, answers[i]),
         )
@@ -96,32 +97,39 @@ def figure(value: float) -> str:
     return f"{value + 0:.2g}"  # Adding 0 turns -0.0 into 0.0.
 
 
-def _priority(sample: Record, diagnosis: Diagnosis, position: int) -> Paragraph:
+def _clear_rises(diagnosis: Diagnosis, rows: np.ndarray) -> list[str]:
+    """For each row, every key gas that rose beyond measurement error."""
+    rise = diagnosis.gassing.rise
+    days = rise.days[:, rows] + (np.nan if diagnosis.numbered_by else 0)
+    phrases = [
+        rises_in_words(gas, rise.ppm[n, rows], days[n]).where(rise.points[n, rows] > 0, "")
+        for n, gas in enumerate(KEY_GASES)
+    ]
+    return ["; ".join(filter(None, each)) for each in zip(*phrases, strict=True)]
+
+
+def _priority(sample: Record, diagnosis: Diagnosis, position: int, risen: str) -> Paragraph:
     if not sample["priority"]:
         return "No priority", []
-    gassing, row = diagnosis.gassing, diagnosis.urgency.basis[position]
+    gassing, urgency = diagnosis.gassing, diagnosis.urgency
     points = [f"{sample['finding']}.", f"{sample['action']}."]
-    if row != position:
+    if (row := urgency.basis[position]) != position:
         points.append(f"The priority is kept from {diagnosis.reading.place(row)}.")
-    if diagnosis.urgency.extreme[row]:
-        points.append("An extreme level or rise calls for action at once.")
-    settled = gassing.settled[:, row]
-    rises = zip(KEY_GASES, gassing.added[:, row], gassing.clear[:, row], strict=True)
-    if risen := [f"{gas.upper()} by {figure(ppm)}" for gas, ppm, clear in rises if clear]:
-        period = f" in {counted(max(round(gassing.days[row]), 1), 'day')}"
-        period = "" if diagnosis.numbered_by else period
+    if urgency.alarm[row] != NONE:
         points.append(
-            f"Gas rose above its baseline{period}: {', '.join(risen)} ppm. "
-            f"Beyond measurement error, that is {gassing.made.points[row]:,.1f} points."
+            f"The gas that raised the alarm in {diagnosis.reading.place(urgency.alarm[row])} is "
+            "still there. The alarm ends after two stable years, or when it is closed by an event."
         )
-    elif settled.all():
-        points.append("No key gas has risen beyond measurement error.")
+    if urgency.extreme[row]:
+        points.append("An extreme level calls for action at once.")
+    settled = gassing.settled[:, row]
+    if risen:
+        points.append(f"These rises exceed measurement error: {risen}.")
+    elif settled.all() and not diagnosis.screen.failures["extreme_rise"][row]:
+        points.append("No key gas is rising beyond measurement error.")
     if not settled.all() and sample["verdict"] != "N":
-        held = f"{gassing.undated.points[row]:,.1f} points"
-        if settled.any():
-            unknown = ", ".join(np.array(KEY_GASES)[~settled]).upper()
-            held += f" of gas whose trend is not known ({unknown})"
-        points.append(f"The oil holds {held}, which may all be new.")
+        unknown = ", ".join(np.array(KEY_GASES)[~settled]).upper()
+        points.append(f"The trend is not known, so all of this gas may be new: {unknown}.")
     return f"Priority: {sample['priority']}", points
 
 

@@ -11,6 +11,9 @@ from dgadiag.classical.scoring import family_of
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.verdict import ZONES, faults_named, has_acetylene
 from dgadiag.data.names import KEY_GASES
+from dgadiag.diagnosis.gassing import C2H2, C2H4, H2, LEAK_RATIO, STABLE, Gassing
+from dgadiag.diagnosis.history import NONE
+from dgadiag.diagnosis.priority import Urgency
 
 JURY = [m for key, m in METHODS.items() if m.resolution == "class" and key != "verdict"]
 
@@ -21,6 +24,8 @@ class Kind(IntEnum):
     NOISE = auto()
     EARLY = auto()
     OXIDES = auto()
+    PAPER = auto()
+    LEAK = auto()
     PD = auto()
     D1 = auto()
     D2 = auto()
@@ -71,8 +76,25 @@ def fault_kinds(gases: Gases, verdict: np.ndarray, opinions: np.ndarray) -> np.n
     return np.select(list(rules.values()), list(rules), plain)
 
 
-def quiet_kinds(screen: Screen, stirring: np.ndarray) -> np.ndarray:
-    """The Kind of each sample, for those without a fault."""
+def final_kinds(
+    kind: np.ndarray, faulty: np.ndarray, gassing: Gassing, screen: Screen, urgency: Urgency
+) -> np.ndarray:
+    """Adds what the history and the carbon oxides say, and words for samples without a fault."""
     failed = np.bitwise_or.reduce(list(screen.failures.values()))
-    oxides = failed >> len(KEY_GASES) > 0  # They follow the key gases in SCREENED.
-    return np.select([stirring, oxides, failed > 0], [Kind.EARLY, Kind.OXIDES, Kind.NOISE], Kind.N)
+    h2, c2h4, c2h2 = gassing.level[[H2, C2H4, C2H2]]
+    # The carbon oxides follow the key gases in SCREENED.
+    key_gas = (failed % 2 ** len(KEY_GASES) > 0) | has_acetylene(c2h2)
+    oxides = np.any([oxide.grade > STABLE for oxide in gassing.oxides.values()], axis=0)
+    rules = {
+        Kind.UNKNOWN: kind == Kind.UNKNOWN,
+        Kind.PAPER: urgency.paper & ~gassing.rose & (urgency.alarm == NONE),
+        Kind.LEAK: faulty & (c2h2 > np.maximum(LEAK_RATIO * h2, c2h4)) & (c2h2 > 3),
+    }
+    quiet = {
+        Kind.EARLY: gassing.grade > STABLE,
+        Kind.NOISE: key_gas,
+        Kind.OXIDES: oxides | (failed > 0),
+        Kind.N: ~faulty,
+    }
+    rules |= {each: holds & ~faulty for each, holds in quiet.items()}
+    return np.select(list(rules.values()), list(rules), kind)

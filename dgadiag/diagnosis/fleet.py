@@ -1,32 +1,34 @@
 """Transformers ranked by how soon they need attention, and what has changed."""
 
 from datetime import date
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
 from dgadiag.classical.screening import SCREENED
 from dgadiag.data.names import ID
-from dgadiag.diagnosis.advice import iso_dates
+from dgadiag.diagnosis.advice import WAITS
+from dgadiag.diagnosis.events import CLOSING, RETIRED, unit_names
 from dgadiag.diagnosis.history import MONTH, YEAR
 from dgadiag.diagnosis.opinion import model_summary
-from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES, UNRATED
+from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES, UNRATED, WATCH
 from dgadiag.diagnosis.problems import lower_bounds
 from dgadiag.diagnosis.trends import robust_rate
 from dgadiag.diagnosis.verdicts import Diagnosis
-from dgadiag.reading import NO_TRANSFORMER, qualifiers
+from dgadiag.diagnosis.words import iso_dates
+from dgadiag.reading import NO_TRANSFORMER
 
 STATUS_MEANINGS = {3: "probably gassing", 2: "possibly gassing", 1: "probably normal"}
 CHANGES = {"new": "newly urgent", "worse": "worse", "better": "better"}
-OVERDUE_DAYS, OVERDUE_INTERVALS = 730, 2
+RETIRED_LIST = "Retired"
+CHECK_AFTER = 30  # days from the closing of an alarm to the next sample
 
 
 def rank_fleet(diagnosis: Diagnosis, since: date | None = None) -> pd.DataFrame:
     """One row per transformer, and per sample that belongs to none; most urgent first.
 
     A transformer stands for its latest sample that has a priority or, without dates, its worst.
-    The index is that sample's position. Overdue transformers come last.
+    The index is that sample's position.
     """
     named = diagnosis.transformers != NO_TRANSFORMER
     lone = -1 - np.arange(len(named))  # A group of its own for each sample.
@@ -46,8 +48,8 @@ def rank_fleet(diagnosis: Diagnosis, since: date | None = None) -> pd.DataFrame:
     rows["outdated"] = by_group["time"].transform("max") > latest
     # An undated sample may be the latest, so it is never passed over.
     current = rows[~(rows["time"] < latest)]
-    ranked = current.sort_values(["priority", "named", "danger"], ascending=False, kind="stable")
-    ranked = ranked.drop_duplicates("group")
+    ranked = _after_events(diagnosis, _by_urgency(current).drop_duplicates("group"))
+    ranked = _by_urgency(ranked)
 
     if since is None:
         # A monitor's previous reading is hours old, so it is compared with a month ago.
@@ -57,9 +59,31 @@ def rank_fleet(diagnosis: Diagnosis, since: date | None = None) -> pd.DataFrame:
         cutoffs = pd.Series((since - date(1970, 1, 1)).days, ranked.index)
     ranked["previous"] = _previous_priorities(rows, ranked["group"], cutoffs)
     ranked["change"] = _changes(ranked)
-    silence = last_day(diagnosis) - diagnosis.days[ranked.index]
-    ranked["overdue"] = ranked["named"] & (silence > overdue_after(diagnosis))
-    return ranked.sort_values("overdue", kind="stable").drop(columns=["group", "time"])
+    ranked["overdue"] = ranked["named"] & (ranked["due"] < np.floor(last_day(diagnosis)))
+    return ranked.drop(columns=["group", "time"])
+
+
+def _by_urgency(rows: pd.DataFrame) -> pd.DataFrame:
+    return rows.sort_values(["priority", "named", "danger"], ascending=False, kind="stable")
+
+
+def _after_events(diagnosis: Diagnosis, latest: pd.DataFrame) -> pd.DataFrame:
+    """Applies a retirement, or the closing of an alarm, that came after the `latest` sample."""
+    days, transformers = diagnosis.days[latest.index], latest["group"].to_numpy()
+    any_day = np.full(len(latest), diagnosis.events.day.max(initial=0) + 1)
+    retired, closed = (
+        pd.Series(diagnosis.events.last(names, transformers, any_day), latest.index)
+        for names in ((RETIRED,), CLOSING)
+    )
+    retired = retired.where(latest["named"] & (retired >= days))
+    closed = closed.where(latest["named"] & (closed >= days) & (latest["priority"] >= INVESTIGATE))
+    due = (closed + CHECK_AFTER).fillna(pd.Series(diagnosis.due[latest.index], latest.index))
+    return latest.assign(
+        priority=latest["priority"].mask(closed.notna(), WATCH).mask(retired.notna(), UNRATED),
+        due=np.floor(due.mask(retired.notna())),
+        retired=retired,
+        closed=closed.mask(retired.notna()),
+    )
 
 
 def _previous_priorities(rows: pd.DataFrame, groups: pd.Series, cutoffs: pd.Series) -> pd.Series:
@@ -87,22 +111,15 @@ def last_day(diagnosis: Diagnosis) -> float:
     return pd.Series(diagnosis.days).max()
 
 
-def overdue_after(diagnosis: Diagnosis) -> float:
-    """Two years, or twice the fleet's usual interval if that is longer; in days."""
-    history = diagnosis.history
-    intervals = pd.Series(np.diff(history.day)[np.diff(history.transformer) == 0])
-    return np.fmax(OVERDUE_DAYS, OVERDUE_INTERVALS * intervals.median())
-
-
 def sections(ranked: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """The ranking in the lists that people read. The first is the one to lead with."""
-    named, overdue = ranked["named"], ranked["overdue"]
+    named, retired = ranked["named"], ranked["retired"].notna()
     if not named.any():
         return {"Samples": ranked}
     lists = {
-        "Transformers": ranked[named & ~overdue],
-        "Overdue for a sample": ranked[overdue],
+        "Transformers": ranked[named & ~retired],
         "Samples without an id": ranked[~named],
+        RETIRED_LIST: ranked[retired],
     }
     return {title: rows for title, rows in lists.items() if len(rows) or title == "Transformers"}
 
@@ -112,20 +129,24 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
     positions = ranked.index.to_numpy()
     rows = diagnosis.table.iloc[positions]
     places = diagnosis.reading.place_names(positions)
-    name = places.mask(ranked["named"], rows.get(ID, Path(diagnosis.reading.name).name))
-    for _, place in qualifiers(diagnosis.reading).loc[ranked.index].items():
-        name = (name + ", " + place.astype("str")).fillna(name)
+    retired, closed, due = (
+        iso_dates(ranked[day].to_numpy()).set_axis(positions)
+        for day in ("retired", "closed", "due")
+    )
     finding = rows["finding"].fillna("No result: " + rows["problem"])
+    news = ("Retired on " + retired).fillna("Alarm closed on " + closed)
+    news = news.mask(news.isna() & ranked["outdated"], "A newer sample has no result")
+    action = rows["action"].fillna("Correct the row, or take another sample")
     answers = diagnosis.answers.iloc[positions]
     columns = {
-        "unit": name,
+        "unit": places.mask(ranked["named"], unit_names(diagnosis.reading, positions)),
         "date": iso_dates(diagnosis.days[positions]).set_axis(positions),
-        "priority": rows["priority"],
-        "finding": finding.mask(
-            ranked["outdated"], "A newer sample has no result. Before it: " + finding
+        "priority": pd.Categorical.from_codes(ranked["priority"], PRIORITIES),
+        "finding": (news + ". Before it: " + finding).fillna(finding),
+        "action": action.mask(closed.notna(), WAITS[CHECK_AFTER]).mask(
+            retired.notna(), "No more samples"
         ),
-        "action": rows["action"].fillna("Correct the row, or take another sample"),
-        "resample_by": rows["resample_by"],
+        "resample_by": due,
         "change": ranked["change"],
         "previous_priority": pd.Categorical.from_codes(ranked["previous"], PRIORITIES),
         "overdue": ranked["overdue"],
@@ -155,9 +176,10 @@ def changes_in_gas(diagnosis: Diagnosis, positions: pd.Index) -> pd.DataFrame:
     rises, rates = {}, {}
     for gas, trend in diagnosis.screen.trends.items():
         rise, rate = trend.rise[positions], trend.rate[positions]
+        series = diagnosis.gassing.series[gas]
         for line, point in zip(monitored, history.point_of[positions[monitored]], strict=True):
-            rise[line] = 7 * robust_rate(history, point, gas, 7)
-            rate[line] = YEAR * robust_rate(history, point, gas, MONTH)
+            rise[line] = 7 * robust_rate(series, point, 7)
+            rate[line] = YEAR * robust_rate(series, point, MONTH)
         # A lower bound can show a rise, but not that there was none.
         bounded = lower_bounds(diagnosis.reading, gas)[positions]
         rise[bounded & (rise <= 0)] = rate[bounded & (rate <= 0)] = np.nan

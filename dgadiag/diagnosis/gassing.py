@@ -1,181 +1,191 @@
-"""How much fault gas a transformer has made lately, beyond measurement error.
+"""One account of each history: which gas is being made, how fast, and how sure that is.
 
-docs/priority.md gives the rule. Arrays of gases have a row for each key gas.
+docs/priority.md gives the rule. Arrays have a row for each key gas, and a column for each sample.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
 from dgadiag.classical.method import Gases
-from dgadiag.classical.screening import Limits
-from dgadiag.classical.verdict import MEASUREMENT_ERROR, NOISE
+from dgadiag.classical.screening import Limits, Screen
+from dgadiag.classical.verdict import NOISE, has_acetylene
 from dgadiag.data.names import KEY_GASES
-from dgadiag.diagnosis.history import MONTH, NONE, History, next_where, rolling
-from dgadiag.diagnosis.problems import lower_bounds
-from dgadiag.reading import Reading
+from dgadiag.diagnosis.history import RECALL, History, at, next_where, rolling
+from dgadiag.diagnosis.parts import Parts
+from dgadiag.diagnosis.series import POINT, Series, usual_error
+from dgadiag.diagnosis.spans import OXIDE_SPANS, QUARTER, SPANS, Rise, gravest_rise
 
-# The ppm that make one point. The more energy a gas takes to form, the less of it is needed.
-POINT = {"h2": 80, "ch4": 100, "c2h6": 200, "c2h4": 30, "c2h2": 2}
-QUARTER, LONG_AGO = 80, 330  # days; short enough for quarterly and yearly samples that come early
-LOOKBACKS = (0, 7, 14, MONTH - 1, QUARTER, LONG_AGO)  # 0 is the previous sample.
+# How gas is moving. Each grade earns the priority of the same number.
+STABLE, SLIGHT, RISING, FAST = range(4)
+# In points.
+SOME_GAS, NEARLY_NEW_GAS, NEW_GAS, MUCH_HOT_GAS, MUCH_GAS = 0.5, 0.75, 1, 4, 12
+SOME_PACE, FAST_PACE = 0.25, 1.5  # a month
+JUMP = 4  # of one monitor reading
 MONITOR_SETTLES = 14  # days
-STILL_RISING = 1.05
+LEACHED, LEACHING_DAYS = 0.15, 90  # Of the gas that degassing removed, paper gives this back.
+LEAK_RATIO = 2  # C2H2/H2, as in IEC 60599
+H2, C2H6, C2H4, C2H2 = map(KEY_GASES.index, ("h2", "c2h6", "c2h4", "c2h2"))
 
-_NOISE = np.array([NOISE[gas] for gas in KEY_GASES])[:, None]
-_HOT = [KEY_GASES.index("c2h4"), KEY_GASES.index("c2h2")]
 
+class Oxide(NamedTuple):
+    """CO or CO2, which are judged by themselves."""
 
-@dataclass(frozen=True)
-class Score:
-    points: np.ndarray
-    hot: np.ndarray  # the points from ethylene and acetylene
+    rise: Rise
+    grade: np.ndarray
+    settled: np.ndarray
 
 
 @dataclass(frozen=True)
 class Gassing:
-    """For each row of the file."""
-
+    history: History
+    parts: Parts
+    series: Mapping[str, Series]  # of every screened gas
+    point: np.ndarray  # the ppm of each key gas that make a point, as a column
     level: np.ndarray  # ppm as measured, or a monitor's median
-    held: Score  # of all the gas in the oil
-    undated: Score  # of the gases that are not settled, which may all be new
-    made: Score  # of the gas that was added
-    pace: np.ndarray  # points a month
-    added: np.ndarray  # ppm, over the period that made most points; NaN without an earlier value
-    clear: np.ndarray  # whether each gas's rise in that period is beyond measurement error
-    days: np.ndarray  # of that period; NaN without one
+    rise: Rise  # the gravest over all spans
+    grade: np.ndarray
     settled: np.ndarray  # whether each gas's history can tell old gas from new
-    jump: np.ndarray  # the points by which a monitor's reading stands above its median
+    excused: np.ndarray  # gas that may come from the paper or the tap changer, and so is never fast
+    jumped: np.ndarray  # One monitor reading is far up. Its `level` and `rise` are that reading's.
+    oxides: Mapping[str, Oxide]
+
+    @property
+    def held(self) -> np.ndarray:
+        """The points of all the gas in the oil."""
+        noise = np.array([[NOISE[gas]] for gas in KEY_GASES])
+        return np.fmax(self.level - noise, 0) / self.point
+
+    @property
+    def rose(self) -> np.ndarray:
+        return (self.grade >= RISING) | self.jumped
+
+    @property
+    def stable(self) -> np.ndarray:
+        return self.settled & (self.grade == STABLE)
+
+    def background(self, own: Limits) -> np.ndarray:
+        """Stable gas of under half a point, which is no fault unless a user's limit says so."""
+        limited = np.isin(KEY_GASES, list(own.get("very_high", ())))[:, None]
+        return self.stable & (self.held < SOME_GAS) & ~limited
+
+    def fault_gas(self) -> np.ndarray:
+        """The gas that tells the kind of fault: what was added where it rose, or else all."""
+        added = np.maximum(self.rise.ppm, 0)
+        # The error of a large old level must not outweigh a small rise that is certain.
+        largest_clear = np.where(self.rise.points > 0, added, 0).max(axis=0)
+        # A gas without an earlier value may all have been added.
+        return np.where(self.rose & ~np.isnan(added), np.minimum(added, largest_clear), self.level)
 
 
-class _Past:
-    """One gas's history, which has only the points where that gas was measured."""
-
-    def __init__(self, history: History, ppm: np.ndarray) -> None:
-        self.history = history
-        measured = history.kept & ~np.isnan(ppm)
-        self.previous = history.before(measured)
-        following = next_where(measured)
-        self.start = following[history.start]
-        # Levels from before a degassing are of no use until the gas is measured again.
-        self.first = np.where(self.start == history.start, following[history.first], self.start)
-        self.known = self.start < history.points
-        self.baselines = _baselines(history, ppm, measured, self.previous)
-
-    def settled(self) -> np.ndarray:
-        history = self.history
-        known_for = history.day - history.day[self.first]
-        enough = known_for >= np.where(history.monitored, MONITOR_SETTLES, QUARTER)
-        return history.by_row(self.known & enough, False)
-
-    def reference(self, oldest: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """For each row, the baseline of the last point before `oldest`, or else of the first, and
-        the days since then. NaN for a row with no earlier point.
-        """
-        history = self.history
-        then = np.maximum(self.previous[oldest], self.first)
-        restarted = np.maximum(then, self.start)
-        reference = np.fmin(self.baselines[then], self.baselines[restarted])
-        span = history.day - history.day[restarted]
-        reference[~self.known] = span[~self.known] = np.nan
-        return history.by_row(reference), history.by_row(span)
+def is_much(points: np.ndarray) -> np.ndarray:
+    return (points[C2H4] + points[C2H2] >= MUCH_HOT_GAS) | (points.sum(axis=0) >= MUCH_GAS)
 
 
-def measure_gassing(history: History, gases: Gases, reading: Reading, own: Limits) -> Gassing:
-    sizes = {**POINT, **own.get("point", {})}
-    per_ppm = 1 / np.array([sizes[gas] for gas in KEY_GASES])[:, None]
-
-    def score(beyond: np.ndarray) -> Score:
-        each = beyond * per_ppm
-        return Score(each.sum(axis=0), each[_HOT].sum(axis=0))
-
-    measured = np.array([gases[gas] for gas in KEY_GASES])
-    medians = np.array([_medians(history, history.ppm[gas]) for gas in KEY_GASES])
+def measure_gassing(series: Mapping[str, Series], screen: Screen, bounded: np.ndarray) -> Gassing:
+    """`bounded` marks values such as `>5000`, behind which the gas may have risen by any amount."""
+    key = [series[gas] for gas in KEY_GASES]
+    history, sizes = key[0].history, {**POINT, **screen.own.get("point", {})}
+    point = np.array([[sizes[gas]] for gas in KEY_GASES])
     monitored = history.by_row(history.monitored, False)
-    level = measured.copy()
-    level[:, monitored] = medians[:, history.point_of[monitored]]
+    levels = {
+        gas: np.where(monitored, history.by_row(each.level), screen.gases[gas])
+        for gas, each in series.items()
+    }
+    level = np.array([levels[gas] for gas in KEY_GASES])
 
-    # Gas below a detection limit may have been there all along.
-    for gas, limits in reading.detection_limits.items():
-        if gas in KEY_GASES:
-            rows = (history.point_of != NONE) & (limits > 0).to_numpy()
-            np.fmax.at(medians[KEY_GASES.index(gas)], history.point_of[rows], limits[rows])
-    pasts = [_Past(history, ppm) for ppm in medians]
+    excused = np.array([_may_be_leaching(each, levels[each.gas]) for each in key])
+    excused[C2H2] |= _may_be_leaking(series, levels)
+    extreme = np.array([[screen.fixed_limit("extreme_rise", gas)] for gas in KEY_GASES])
+    rise, grade = gravest_rise(
+        key, level, sizes, partial(_grade, excused=excused, extreme=extreme), SPANS
+    )
+    had_none = history.by_row(key[C2H2].last_baseline < NOISE["c2h2"], False)
+    grade = np.maximum(grade, SLIGHT * (had_none & has_acetylene(level[C2H2]) & ~monitored))
 
-    points, hot, pace = np.zeros((3, len(monitored)))
-    added, clear = np.full_like(level, np.nan), np.zeros(level.shape, bool)
-    days = np.full(len(monitored), np.nan)
-    rising = np.ones(level.shape, bool)
-    for lookback in LOOKBACKS:
-        oldest = history.since(lookback)
-        reference, span = map(
-            np.array, zip(*(past.reference(oldest) for past in pasts), strict=True)
-        )
-        # A step of many months ago is history. A slow climb is not.
-        beyond = _beyond_error(level, reference) * rising
-        if lookback == QUARTER:
-            rising = level > reference * STILL_RISING
-        made = score(beyond)
-        most = np.flatnonzero(made.points > points)
-        added[:, most] = np.maximum(level[:, most] - reference[:, most], 0)
-        clear[:, most] = beyond[:, most] > 0
-        days[most] = np.where(clear[:, most], span[:, most], 0).max(axis=0)
-        points, hot = np.maximum(points, made.points), np.maximum(hot, made.hot)
-        # Gaps give the gases different periods, so each rise is scaled to the longest.
-        months = np.fmax(span / MONTH, 1)
-        longest = months.max(axis=0)
-        pace = np.maximum(pace, score(beyond * (longest / months)).points / longest)
-
-    # Behind a lower bound, the gas may have risen by any amount.
-    bounded = np.array([lower_bounds(reading, gas) for gas in KEY_GASES])
-    settled = np.array([past.settled() for past in pasts]) & ~bounded
-    held = _beyond_error(level, 0)
+    measured = np.array([screen.gases[gas] for gas in KEY_GASES])
+    jump = _jump(key, measured, point)
+    jumped = (jump.points.sum(axis=0) >= JUMP) | (screen.failures["extreme_rise"] > 0)
+    jumped &= monitored & (grade < FAST)
     return Gassing(
-        level=level,
-        held=score(held),
-        undated=score(held * ~settled),
-        made=Score(points, hot),
-        pace=pace,
-        added=added,
-        clear=clear,
-        days=days,
-        settled=settled,
-        jump=score(_beyond_error(measured, level)).points,
+        history=history,
+        parts=key[0].parts,
+        series=series,
+        point=point,
+        level=np.where(jumped, measured, level),
+        rise=Rise(*(np.where(jumped, *pair) for pair in zip(jump, rise, strict=True))),
+        grade=grade,
+        settled=np.array([_is_settled(each) for each in key]) & ~bounded,
+        excused=excused,
+        jumped=jumped,
+        oxides={
+            gas: Oxide(
+                *gravest_rise([series[gas]], levels[gas][None], sizes, _grade_oxide, OXIDE_SPANS),
+                _is_settled(series[gas]),
+            )
+            for gas in ("co", "co2")
+        },
     )
 
 
-def fault_gas(gassing: Gassing, rose: np.ndarray) -> Gases:
-    """The gas that tells the kind of fault: what was added where it `rose`, and else all of it."""
-    # The error of a large old level must not outweigh a small rise that is certain.
-    largest_clear = np.where(gassing.clear, gassing.added, 0).max(axis=0)
-    # A gas without an earlier value may all have been added.
-    compared = rose & ~np.isnan(gassing.added)
-    mix = np.where(compared, np.minimum(gassing.added, largest_clear), gassing.level)
-    return dict(zip(KEY_GASES, mix, strict=True))
+def _grade(rise: Rise, rows: np.ndarray, excused: np.ndarray, extreme: np.ndarray) -> np.ndarray:
+    monthly, yearly, excused = rise.monthly, rise.yearly, excused[:, rows]
+    fast = is_much(yearly * ~excused) | ((monthly * ~excused).sum(axis=0) >= FAST_PACE)
+    fast |= ((rise.points > 0) & (rise.ppm >= extreme * rise.years)).any(axis=0)
+    points, monthly, yearly = (each.sum(axis=0) for each in (rise.points, monthly, yearly))
+    quick = monthly >= SOME_PACE
+    rising = (points >= NEW_GAS) & (yearly >= NEW_GAS / 2) | (points >= NEARLY_NEW_GAS) & quick
+    slight = (points >= SOME_GAS) & (yearly >= SOME_GAS / 2) | quick
+    return np.select([fast, rising, slight], [FAST, RISING, SLIGHT], STABLE)
 
 
-def _beyond_error(level: np.ndarray, reference: np.ndarray | float) -> np.ndarray:
-    return np.fmax(level - reference * (1 + MEASUREMENT_ERROR) - _NOISE, 0)
+def _grade_oxide(rise: Rise, rows: np.ndarray) -> np.ndarray:
+    yearly = rise.yearly[0] * (rise.points[0] >= NEW_GAS)
+    fast = yearly >= np.where(rise.steady, 2 * NEW_GAS, NEW_GAS)
+    return np.select([fast, yearly >= SOME_GAS], [FAST, SLIGHT], STABLE)
 
 
-def _medians(history: History, ppm: np.ndarray) -> np.ndarray:
-    """A monitor's median of the last day, or of three readings. A sample stands as it is."""
-    if not history.monitored.any():
-        return ppm
-    three = np.maximum(history.points - 2, history.since(7))
-    medians = rolling(ppm, np.minimum(history.since(1), three)).median()
-    return np.where(history.monitored, medians, ppm)
+def _is_settled(series: Series) -> np.ndarray:
+    history = series.history
+    measured = ~np.isnan(history.ppm[series.gas])
+    known_for = history.day - history.day[next_where(measured)[history.first]]
+    enough = known_for >= np.where(history.monitored, MONITOR_SETTLES, QUARTER)
+    enough |= ~np.isnan(series.parts.closed)
+    return history.by_row(enough & (series.last >= 0), False)
 
 
-def _baselines(
-    history: History, ppm: np.ndarray, measured: np.ndarray, previous: np.ndarray
-) -> np.ndarray:
-    """The level that later ones are measured from, such that one low value makes no rise."""
-    # The first sample of degassed oil stands alone.
-    follows = (previous >= history.start) & ~history.suspect
-    before = np.where(follows, ppm[previous], np.nan)
-    baseline = np.fmax(ppm, (ppm + before) / 2)
+def _may_be_leaching(series: Series, level: np.ndarray) -> np.ndarray:
+    """Whether the gas since degassing is no more than the paper had soaked up."""
+    history, start = series.history, series.parts.against
+    clean = at(series.ppm, np.minimum(series.first, series.last))
+    removed = at(history.ppm[series.gas], history.previous[start]) - clean
+    share = LEACHED * np.minimum((history.day - history.day[start]) / LEACHING_DAYS, 1)
+    return level <= history.by_row(clean + share * removed)
+
+
+def _may_be_leaking(series: Mapping[str, Series], levels: Gases) -> np.ndarray:
+    """Whether the last two samples had a tap changer's C2H2/H2, and this one is not far above."""
+    history = series["h2"].history
+    h2, c2h2 = (
+        history.by_row(at(np.fmax(each.ppm, each.earlier(each.ppm)), each.last))
+        for each in (series["h2"], series["c2h2"])
+    )
+    return (c2h2 > LEAK_RATIO * h2) & (levels["h2"] < c2h2) & (levels["c2h2"] <= 2 * c2h2)
+
+
+def _jump(series: list[Series], measured: np.ndarray, point: np.ndarray) -> Rise:
+    """From a monitor's highest recent level to one reading."""
+    history = series[0].history
+    ppm, beyond = np.zeros((2, *measured.shape))
     if history.monitored.any():
-        highest = rolling(np.where(measured, ppm, np.nan), history.since(MONTH)).max()
-        baseline = np.where(history.monitored, highest, baseline)
-    return baseline
+        recent = history.since(RECALL)
+        for row, each in enumerate(series):
+            highest = rolling(each.level, recent).max().to_numpy()
+            highest = history.by_row(at(highest, history.previous))
+            ppm[row] = measured[row] - highest
+            beyond[row] = np.fmax(ppm[row] - usual_error(each.gas, highest), 0)
+    days = history.by_row(history.day - at(history.day, history.previous))
+    return Rise(ppm, beyond / point, np.broadcast_to(days, ppm.shape), np.zeros(len(days), bool))

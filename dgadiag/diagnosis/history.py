@@ -1,4 +1,4 @@
-"""Each transformer's samples in time order, and which of them later ones may be compared with.
+"""Each transformer's samples in time order.
 
 Whatever is said of a sample rests on that sample and earlier ones only.
 """
@@ -13,13 +13,14 @@ from pandas.api.typing import Rolling
 
 from dgadiag.classical.method import Gases
 from dgadiag.data.names import DATE, KEY_GASES
-from dgadiag.diagnosis.losses import has_air, lost_gas
 from dgadiag.reading import NO_TRANSFORMER, ROLES
 
 NONE = -1  # as a position
 MONTH, YEAR = 31, 365.25
+SECONDS = 86_400  # in a day
 # Readings this dense come from a monitor, which is still one after an outage of this many days.
 MONITOR_READINGS, MONITOR_DAYS, OUTAGE = 8, 10, 60
+RECALL = 91  # days. A monitor's gas is not new if the monitor showed as much this recently.
 
 
 def days_of(table: pd.DataFrame) -> np.ndarray:
@@ -68,7 +69,16 @@ def next_where(chosen: np.ndarray) -> np.ndarray:
 
 def at(values: np.ndarray, positions: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
     """The values at `positions`, and `otherwise` at NONE."""
-    return np.append(values, otherwise)[positions]
+    if not len(values):
+        return np.full(len(positions), otherwise)
+    found = values.take(positions).astype(np.result_type(values, otherwise), copy=False)
+    found[positions == NONE] = otherwise
+    return found
+
+
+def clock(groups: np.ndarray, days: np.ndarray) -> np.ndarray:
+    """Seconds that sort by group and then by time, with millennia between groups."""
+    return groups.astype(np.int64) * 2**38 + np.rint(days * SECONDS).astype(np.int64)
 
 
 class _Windows(BaseIndexer):
@@ -95,6 +105,7 @@ class History:
     A row without a key gas has no point, so nothing is compared with it.
     """
 
+    rows: np.ndarray  # of the file that have a point, in the points' order
     point_of: np.ndarray  # for each row of the file, or NONE
     last_point: np.ndarray  # for each row: its own point, or else the last before it, or NONE
     transformer: np.ndarray
@@ -119,11 +130,15 @@ class History:
         means = pd.DataFrame({gas: ppm[rows] for gas, ppm in gases.items()})
         means = means.groupby(point_of[rows]).mean() if not new.all() else means
         ppm = {gas: means[gas].to_numpy(float) for gas in gases}
-        return cls(point_of, last_point, transformer, days[rows[new]], ppm)
+        return cls(rows, point_of, last_point, transformer, days[rows[new]], ppm)
 
     def by_row(self, values: np.ndarray, otherwise: float = np.nan) -> np.ndarray:
         """Each row's value, from one for each point."""
         return at(values, self.point_of, otherwise)
+
+    def any_row(self, chosen: np.ndarray) -> np.ndarray:
+        """For each point, whether one of its rows is chosen."""
+        return np.isin(self.points, self.point_of[chosen])
 
     @cached_property
     def points(self) -> np.ndarray:
@@ -135,15 +150,16 @@ class History:
         return np.searchsorted(self.transformer, self.transformer)
 
     @cached_property
+    def previous(self) -> np.ndarray:
+        return np.where(self.points > self.first, self.points - 1, NONE)
+
+    @cached_property
     def _clock(self) -> np.ndarray:
-        """Seconds that rise through all the points, with millennia between transformers."""
-        return self.transformer.astype(np.int64) * 2**38 + np.rint(self.day * 86_400).astype(
-            np.int64
-        )
+        return clock(self.transformer, self.day)
 
     def since(self, days: float) -> np.ndarray:
         """For each point, the first of its transformer that is at most `days` older."""
-        return np.searchsorted(self._clock, self._clock - int(days * 86_400))
+        return np.searchsorted(self._clock, self._clock - int(days * SECONDS))
 
     def before(self, chosen: np.ndarray) -> np.ndarray:
         """For each point, the last chosen one of its transformer before it, or NONE."""
@@ -151,54 +167,11 @@ class History:
         return np.where(earlier >= self.first, earlier, NONE)
 
     @cached_property
+    def day_start(self) -> np.ndarray:
+        """For each point, the first reading of its last day, or of the last three in a week."""
+        return np.minimum(self.since(1), np.maximum(self.points - 2, self.since(7)))
+
+    @cached_property
     def monitored(self) -> np.ndarray:
         dense = self.points - self.since(MONITOR_DAYS) + 1 >= MONITOR_READINGS
         return dense | (self.before(dense) >= self.since(OUTAGE))
-
-    def _carried(self) -> Gases:
-        """The gases, with the gaps of an incomplete point filled from earlier ones."""
-        incomplete = np.any([np.isnan(self.ppm[gas]) for gas in KEY_GASES], axis=0)
-        filled = {}
-        for gas, ppm in self.ppm.items():
-            gap = incomplete & np.isnan(ppm)
-            filled[gas] = np.where(gap, at(ppm, self.before(~gap)), ppm) if gap.any() else ppm
-        return filled
-
-    @cached_property
-    def _losses(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """Which points have air, which are suspect, and which the next sample shows as spoilt."""
-        sampled = ~self.monitored  # A monitor's medians deal with its bad readings.
-        previous = self.before(np.ones(len(self.day), bool))
-        now = self._carried()  # so that a gap neither hides a loss nor makes one
-        one_back, two_back = (
-            {gas: at(ppm, points) for gas, ppm in now.items()}
-            for points in (previous, at(previous, previous, NONE))
-        )
-        air = sampled & has_air(self.ppm, one_back)
-        suspect = air | sampled & lost_gas(now, one_back)
-
-        resample = at(suspect, previous, False)
-        air_again = resample & air[previous] & has_air(self.ppm, two_back)
-        came_back = resample & ~lost_gas(now, two_back)
-        spoilt = air_again.copy()
-        spoilt[previous[came_back | air_again]] = True
-        return air | air_again, suspect | air_again, spoilt
-
-    @property
-    def air(self) -> np.ndarray:
-        return self._losses[0]
-
-    @property
-    def suspect(self) -> np.ndarray:
-        """Samples that hold air or lost most of their gas: spoilt, or the oil was degassed."""
-        return self._losses[1]
-
-    @cached_property
-    def kept(self) -> np.ndarray:
-        """The points that later ones are compared with."""
-        return ~self._losses[2]
-
-    @cached_property
-    def start(self) -> np.ndarray:
-        """Where each point's history starts: at a loss of gas that a later sample has confirmed."""
-        return np.maximum(self.first, last_where(self.suspect & self.kept))

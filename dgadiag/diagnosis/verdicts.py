@@ -10,7 +10,7 @@ from threadpoolctl import threadpool_limits
 from dgadiag.classical import METHODS
 from dgadiag.classical.keygas import PAPER
 from dgadiag.classical.method import Gases, blocks, gases_of
-from dgadiag.classical.screening import Limits, Screen
+from dgadiag.classical.screening import SCREENED, Limits, Screen
 from dgadiag.classical.verdict import (
     ZONES,
     excesses,
@@ -20,22 +20,28 @@ from dgadiag.classical.verdict import (
     verdicts,
 )
 from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
-from dgadiag.diagnosis.advice import advise
-from dgadiag.diagnosis.findings import Kind, count_opinions, fault_kinds, quiet_kinds
-from dgadiag.diagnosis.gassing import Gassing, fault_gas, measure_gassing
-from dgadiag.diagnosis.history import YEAR, History, days_of, has_key_gas, sample_numbers
+from dgadiag.diagnosis.advice import advise, days_to_wait
+from dgadiag.diagnosis.courses import describe_courses
+from dgadiag.diagnosis.events import Events
+from dgadiag.diagnosis.findings import Kind, count_opinions, fault_kinds, final_kinds
+from dgadiag.diagnosis.gassing import Gassing, measure_gassing
+from dgadiag.diagnosis.history import YEAR, History, at, days_of, has_key_gas, sample_numbers
 from dgadiag.diagnosis.limits import fleet_limits
 from dgadiag.diagnosis.opinion import model_columns, model_notes
-from dgadiag.diagnosis.priority import NEW_GAS, Urgency, extreme, rate_urgency, stirring
-from dgadiag.diagnosis.problems import holds_nothing, row_notes, row_problems
+from dgadiag.diagnosis.parts import split_history
+from dgadiag.diagnosis.priority import UNRATED, Urgency, rate_urgency
+from dgadiag.diagnosis.problems import holds_nothing, lower_bounds, row_notes, row_problems
 from dgadiag.diagnosis.reasons import reasons
-from dgadiag.diagnosis.trends import breathed_lately, compute_trends
+from dgadiag.diagnosis.series import Series
+from dgadiag.diagnosis.trends import breathed_lately, compute_trend
+from dgadiag.diagnosis.words import iso_dates
 from dgadiag.reading import AGE, NO_TRANSFORMER, Reading, transformer_numbers
 
 if TYPE_CHECKING:
     from dgadiag.models.saved import Model
 
 CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
+MARKED_BAD = "left out as a bad sample, by the events"
 
 
 @dataclass(frozen=True)
@@ -45,60 +51,75 @@ class Diagnosis:
     screen: Screen
     transformers: np.ndarray  # each row's transformer, numbered from 0, or NO_TRANSFORMER
     days: np.ndarray
+    due: np.ndarray  # the day of `resample_by`
     times: np.ndarray  # `days`, or a year for each step of `numbered_by`
     numbered_by: str | None  # the column that orders undated samples
     history: History
     gassing: Gassing
     urgency: Urgency
     typed: Gases  # the key gases that the verdict was read from
+    from_rise: np.ndarray  # whether those are the gases that were added
+    events: Events
     answers: pd.DataFrame  # the model's columns of `table`, apart from any of the user's
     model_notes: list[str]
 
     @property
     def problems(self) -> pd.DataFrame:
         """The rows that could not be diagnosed in full."""
-        return self.table[self.table["problem"].notna()]
+        bad = self.events.bad_samples(self.transformers, self.days)
+        return self.table[self.table["problem"].notna() & ~bad]
 
 
 def diagnose(
     reading: Reading,
     model: "Model | None" = None,
     limits: Limits | Literal["fleet"] | None = None,
+    events: Events | None = None,
 ) -> Diagnosis:
     samples, gases = reading.table, gases_of(reading.table)
     transformers, days = transformer_numbers(reading), days_of(samples)
-    usable = reading.reasons().isna().to_numpy() & ~holds_nothing(reading)
+    events = events or Events()
+    bad = events.bad_samples(transformers, days)
+    usable = reading.reasons().isna().to_numpy() & ~holds_nothing(reading) & ~bad
     numbers = sample_numbers(samples, transformers)
     times = days if numbers is None else numbers.to_numpy(float, na_value=np.nan) * YEAR
     history = History.of(gases, np.where(usable, transformers, NO_TRANSFORMER), times)
+    parts = split_history(history, events)
+    series = {
+        gas: Series(history, parts, gas, _undetected(reading, history, gas)) for gas in SCREENED
+    }
 
     age = samples[AGE].to_numpy(float) if AGE in samples else np.full(len(samples), np.nan)
-    trends = compute_trends(history, gases) if numbers is None else {}
-    screen = Screen(gases, age, trends, breathed_lately(history))
+    dated = [gas for gas in SCREENED if numbers is None and len(series[gas].members)]
+    trends = {gas: compute_trend(series[gas], gases[gas]) for gas in dated}
+    screen = Screen(gases, age, trends, breathed_lately(history, parts))
     analysed = usable & has_key_gas(gases)
     own = fleet_limits(screen[analysed], transformers[analysed]) if limits == "fleet" else limits
     screen = replace(screen, own=own or {})
 
-    gassing = measure_gassing(history, gases, reading, screen.own)
+    bounded = np.array([lower_bounds(reading, gas) for gas in KEY_GASES])
+    gassing = measure_gassing(series, screen, bounded)
     steady = replace(screen, gases={**gases, **dict(zip(KEY_GASES, gassing.level, strict=True))})
-    rose = gassing.made.points >= NEW_GAS
-    excess = excesses(steady, stable=gassing.settled & ~stirring(gassing))
+    excess = excesses(steady, gassing.stable) * ~gassing.background(screen.own)
     maybe_new = shows_fault(np.where(gassing.settled, 0, excess))
-    excess[:, rose | extreme(gassing, steady)] = np.inf  # No error could make these normal.
-    faulty = shows_fault(excess)
+    extreme = steady.failures["extreme"] | steady.failures["extreme_rise"] > 0
+    excess[:, gassing.rose | extreme] = np.inf  # No error could make these normal.
 
-    problem = row_problems(reading, screen, faulty)
+    problem = row_problems(reading, screen, shows_fault(excess)).mask(bad, MARKED_BAD)
     sound = problem.isna().to_numpy()
     # A gas over its limit is news even in a broken row, but a broken row is never called normal.
     status = screen.status()
     rated = sound | (usable & (status > 1))
-    urgency = rate_urgency(history, gassing, steady, maybe_new, sound, rated | (usable & faulty))
+    urgency = rate_urgency(gassing, steady, maybe_new, sound, rated | usable & shows_fault(excess))
 
-    typed = {**gases, **fault_gas(gassing, rose), "co": np.where(rose, np.nan, gases["co"])}
-    # A monitor's median may hold acetylene that its reading no longer has.
-    typed["c2h2"] = np.where(has_acetylene(gases["c2h2"]), typed["c2h2"], 0)
+    typed, from_rise = _typed_gas(gassing, urgency, gases)
+    excess[:, from_rise] = np.inf
+    faulty = shows_fault(excess)
     verdict, rival, kind, opinions = _read_faults(typed, excess, sound)
-    kind = np.where(sound & ~faulty, quiet_kinds(screen, stirring(gassing)), kind)
+    kind = final_kinds(kind, faulty, gassing, screen, urgency)
+    courses = describe_courses(gassing, screen, urgency, days)
+    wait = days_to_wait(gassing, urgency, kind)
+    due = np.where(urgency.priority == UNRATED, np.nan, days + wait)
     zones = {key: method.classify(samples) for key, method in CLASSICAL.items()}
     asked_about = samples.assign(**{gas: typed[gas] for gas in KEY_GASES})
     answers = model_columns(model, asked_about, faulty, sound) if model else samples[[]]
@@ -115,7 +136,8 @@ def diagnose(
         "borderline": pd.Series(rival > 0, dtype="boolean").where(sound),
         "could_be": _named(rival),
         "reason": reasons(screen).where(rated),
-        **advise(history, gassing, urgency, kind, faulty, days),
+        **advise(gassing, urgency, kind, courses, wait),
+        "resample_by": iso_dates(due),
         **{gas: samples.get(gas) for gas in GASES},
         **zones,
         "paper": PAPER.classify(samples),
@@ -130,15 +152,39 @@ def diagnose(
         screen=screen,
         transformers=transformers,
         days=days,
+        due=due,
         times=times,
         numbered_by=None if numbers is None else str(numbers.name),
         history=history,
         gassing=gassing,
         urgency=urgency,
         typed=typed,
+        from_rise=from_rise,
+        events=events,
         answers=answers,
         model_notes=model_notes(model, answers) if model else [],
     )
+
+
+def _undetected(reading: Reading, history: History, gas: str) -> np.ndarray:
+    """Each point's detection limit where the gas was below it, and else 0."""
+    limits = np.zeros(len(history.day) + 1)
+    if gas in reading.detection_limits:
+        np.fmax.at(limits, history.point_of, reading.detection_limits[gas].to_numpy(float))
+    return limits[:-1]
+
+
+def _typed_gas(gassing: Gassing, urgency: Urgency, gases: Gases) -> tuple[Gases, np.ndarray]:
+    """The gas that the verdict is read from, and where that is gas that was added."""
+    rows = np.arange(len(urgency.alarm))
+    # An open alarm is still about the gas that raised it.
+    rows = np.where(at(gassing.rose, urgency.alarm, False) & ~gassing.rose, urgency.alarm, rows)
+    from_rise = gassing.rose[rows]
+    typed = {**gases, **dict(zip(KEY_GASES, gassing.fault_gas()[:, rows], strict=True))}
+    typed["co"] = np.where(from_rise, np.nan, gases["co"])
+    # A monitor's median, or an alarm, may hold acetylene that this sample no longer has.
+    typed["c2h2"] = np.where(has_acetylene(gases["c2h2"]), typed["c2h2"], 0)
+    return typed, from_rise
 
 
 def _read_faults(gases: Gases, excess: np.ndarray, sound: np.ndarray) -> tuple[np.ndarray, ...]:

@@ -19,7 +19,7 @@ GASES = "h2,ch4,c2h6,c2h4,c2h2"
         ("860,1670,30,2050,40", "Thermal fault above 700"),
         ("700,160,20,300,420", "Arcing"),
         ("56,20,39,20,17", "unclear"),
-        ("5,2,1,1,1", "No sign of a fault"),
+        ("5,2,1,1,0.5", "No sign of a fault"),
     ],
 )
 def test_the_finding_says_what_the_six_classes_cannot(diagnosed, gases, words):

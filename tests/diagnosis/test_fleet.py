@@ -33,19 +33,27 @@ def lines(diagnosis, since=None):
     return summary(diagnosis, rank_fleet(diagnosis, since)).set_index("id")
 
 
-def test_danger_comes_first_and_the_overdue_last(diagnosed):
+def test_danger_comes_first_however_old_the_sample(diagnosed):
     rows = histories(fine=[CLEAN] * 2, old=[OLD] * 2, warm=[CLEAN, WARM], arcing=[CLEAN, ARC])
-    quick = f"quick,2025-02-10,{CLEAN}", f"quick,2025-03-01,{ARC}"
+    quick = f"quick,2025-02-10,{CLEAN}", f"quick,2025-03-09,{ARC}"
     found = lines(diagnosed(HEADER, "gone,2019-01-15,900,200,30,400,600", *rows, *quick))
-    assert list(found.index) == ["quick", "arcing", "warm", "old", "fine", "gone"]
-    assert list(found["overdue"]) == [False] * 5 + [True]
+    assert list(found.index) == ["gone", "quick", "arcing", "warm", "old", "fine"]
+    assert list(found["overdue"]) == [True] + [False] * 5
     assert found.loc["arcing", ["c2h2", "rise_c2h2"]].tolist() == [33, 33]
 
 
-def test_overdue_goes_by_the_fleets_own_interval(diagnosed):
-    rows = [f"A,{year}-01-15,{CLEAN}" for year in (2016, 2019, 2022, 2025)]
-    found = lines(diagnosed(HEADER, *rows, f"B,2022-01-15,{CLEAN}", f"C,2017-01-15,{CLEAN}"))
-    assert found["overdue"].to_dict() == {"A": False, "B": False, "C": True}
+def test_a_late_resample_is_late_in_every_output(dgadiag, tmp_path):
+    rows = [f"U{n},2025-03-10,900,200,30,400,{700 + n}" for n in range(11)]
+    rows += [f"missed,2025-02-20,{ARC}", f"yearly,2024-03-01,{CLEAN}", f"due,2024-03-10,{CLEAN}"]
+    (tmp_path / "lab.csv").write_text("\n".join([HEADER, *rows]))
+    outputs = "--out", "a.html", "--out", "a.xlsx", "--summary", "a.json"
+    printed = dgadiag("diagnose", "lab.csv", "--top", "3", *outputs).stdout
+    assert re.findall(r"^(\w+) .* late ", printed, re.M) == ["missed", "yearly"]
+    workbook = pd.read_excel(tmp_path / "a.xlsx", engine="calamine")
+    for table in pd.read_json(tmp_path / "a.json"), workbook:
+        assert list(table["unit"][table["overdue"]]) == ["missed", "yearly"]
+    front, rest = (tmp_path / "a.html").read_text().split("</section>", 1)
+    assert 'missed</span> <b class="late">' in front and '2025-03-01 <b class="late">' in rest
 
 
 def test_changes_since_the_previous_sample_or_a_date(diagnosed):
@@ -55,7 +63,7 @@ def test_changes_since_the_previous_sample_or_a_date(diagnosed):
             new=[CLEAN, CLEAN, ARC],
             first=[ARC],
             worse=[CLEAN, WARM, "200,300,60,400,1"],
-            better=[CLEAN, ARC, ARC],
+            better=[CLEAN, WARM, WARM],
             same=[CLEAN] * 3,
         ),
     )

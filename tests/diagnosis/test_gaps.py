@@ -27,7 +27,7 @@ def test_a_gas_that_was_not_measured_before_may_all_be_new(followed, old, new):
 
 
 def test_a_gap_in_one_gas_leaves_the_others_their_history(followed):
-    table = followed((0, 220, 610, 190, 1150, ""), (365, 220, 610, 190, 1150, 0))
+    table = followed((0, 220, 610, 190, 1150, ""), (800, 220, 610, 190, 1150, 0))
     assert table["priority"][1] == "watch"
 
 
@@ -45,7 +45,7 @@ def test_a_gas_without_an_earlier_value_counts_as_added(followed):
 def test_a_rise_is_timed_from_when_that_gas_was_measured(followed, gap):
     table = followed((0, 20, 10, 5, 20, 0), (353, *gap), (365, 20, 10, 5, 88, 0))
     assert table["priority"][2] == "investigate"
-    assert table["finding"][2].endswith("gas rising")
+    assert table["finding"][2].endswith("C2H4 up 68 ppm in 12 months")
 
 
 @pytest.mark.parametrize(
@@ -123,5 +123,5 @@ def test_a_lower_bound_is_never_stable(diagnosed):
     assert last(line, "priority", "change", "rise_ch4") == ["act", "same", 0]
     assert line["finding"][1].endswith("trend not yet known") and np.isnan(line["rise_h2"][1])
     assert explain(found, [1])[0].priority[1][2:] == [
-        "The oil holds 62.4 points of gas whose trend is not known (H2), which may all be new."
+        "The trend is not known, so all of this gas may be new: H2."
     ]

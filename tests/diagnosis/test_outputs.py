@@ -96,7 +96,7 @@ def test_page_opens_for_a_manager_and_gives_each_urgent_transformer_a_sheet(diag
     rows += ["T3,2025-01-15,90,20,4,25,30", "T5,2025-01-15,40,60,20,55,0", "X,2015-01-15,9,4,3,2,0"]
     write(tmp_path / "out.html", diagnosed("id,date,h2,ch4,c2h6,c2h4,c2h2", *rows))
     front, *sheets = (tmp_path / "out.html").read_text().split('<section class="sheet"')
-    assert "Of 8 transformers, 1 needs action now, and 1 should be investigated" in front
+    assert "Of 9 transformers, 1 needs action now, and 1 should be investigated" in front
     assert "2025-01-18" in front and "2 newly urgent" in front and "Overdue" in front
     assert [re.search(r">(T\d)<", sheet)[1] for sheet in sheets] == ["T3", "T5"]
     assert all("Gas trends" in sheet for sheet in sheets)

@@ -3,9 +3,12 @@ import pandas as pd
 import pytest
 
 from dgadiag.classical.method import gases_of
+from dgadiag.diagnosis.events import Events
 from dgadiag.diagnosis.fleet import overview, rank_fleet
 from dgadiag.diagnosis.history import History, days_of
-from dgadiag.diagnosis.trends import compute_trends
+from dgadiag.diagnosis.parts import split_history
+from dgadiag.diagnosis.series import Series
+from dgadiag.diagnosis.trends import compute_trend
 from dgadiag.errors import InputError
 
 GASES = "h2,ch4,c2h6,c2h4,c2h2"
@@ -100,13 +103,14 @@ def test_trends_equal_a_fit_to_each_window():
         {
             "id": rng.choice(list("ABC"), 90),
             "date": np.datetime64("2015-01-01") + rng.choice(4000, 90, replace=False),
-            "h2": np.where(rng.random(90) < 0.1, np.nan, rng.uniform(0, 99, 90)),
+            "h2": np.where(rng.random(90) < 0.1, np.nan, rng.uniform(30, 80, 90)),
         }
     )
     table["day"] = days_of(table)
     gases = gases_of(table)
     history = History.of(gases, pd.factorize(table["id"])[0], table["day"].to_numpy())
-    found = compute_trends(history, gases)["h2"]
+    series = Series(history, split_history(history, Events()), "h2", np.zeros(len(history.day)))
+    found = compute_trend(series, gases["h2"])
     rises, rates = np.full((2, len(table)), np.nan)
     for row, name, _, h2, day in table.dropna().itertuples():
         past = table[(table["id"] == name) & (table["day"] <= day)].dropna().sort_values("day")

@@ -15,7 +15,6 @@ from dgadiag.classical.scoring import ZONES
 from dgadiag.classical.screening import SCREENED
 from dgadiag.classical.triangles import Triangle
 from dgadiag.diagnosis import Diagnosis
-from dgadiag.diagnosis.advice import iso_dates
 from dgadiag.diagnosis.explanation import figure, records
 from dgadiag.diagnosis.fleet import CHANGES, last_day, overview, rank_fleet, sections
 from dgadiag.diagnosis.notes import notes
@@ -23,6 +22,7 @@ from dgadiag.diagnosis.outputs import plots
 from dgadiag.diagnosis.outputs.cards import build_cards
 from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES
 from dgadiag.diagnosis.verdicts import CLASSICAL
+from dgadiag.diagnosis.words import iso_dates
 from dgadiag.files import write_text
 from dgadiag.report.html import templates_of
 
@@ -63,6 +63,9 @@ def write_page(path: Path, diagnosis: Diagnosis, since: date | None = None) -> N
         counts={title: _count_priorities(ranked) for title, ranked in lists.items()},
         changes=fleet["change"].value_counts().to_dict(),
         front=[lines[position] for position in urgent.index[: min(FRONT_LINES, LINES)]],
+        also_urgent=[lines[position] for position in urgent.index[FRONT_LINES:LINES]],
+        overdue=_count_priorities(fleet[fleet["overdue"]]),
+        retired=set(everyone.index[everyone["retired"].notna()]),
         sheets={position: lines[position] for position in sheets},
         sections=[
             (title, len(lists[title]), [lines[position] for position in ranked.index])
