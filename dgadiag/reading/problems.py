@@ -58,7 +58,8 @@ def records(
     detail: str = "",
 ) -> pd.DataFrame:
     """One for each of the `rows`. `column` is the clean name of the file's `header`."""
-    facts = dict(zip(FACTS, (kind, header, text, detail), strict=True))
+    kinds = pd.Categorical([kind], list(Problem)).repeat(np.size(rows))
+    facts = dict(zip(FACTS, (kinds, header, text, detail), strict=True))
     return pd.DataFrame({"row": np.asarray(rows, int), "column": column, **facts})
 
 

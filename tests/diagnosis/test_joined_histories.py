@@ -74,7 +74,13 @@ def test_sheets_that_name_a_substation_are_sites(read, names):
 
 @pytest.mark.parametrize(
     "names",
-    [("North", "South"), ("Sheet1", "Sheet2"), ("Lab A", "Lab B"), ("East 2024", "West 2025")],
+    [
+        ("North", "South"),
+        ("Sheet1", "Sheet2"),
+        ("Lab A", "Lab B"),
+        ("On site", "Off site"),
+        ("East 2024", "West 2025"),
+    ],
 )
 def test_an_id_in_two_sheets_at_one_time_is_asked_about(read, names):
     with pytest.raises(InputError, match=r"'T1' stands in .* same period.*--ids shared.*separate"):

@@ -197,6 +197,12 @@ def test_every_sheet_with_samples_is_read(history, workbook):
     assert len(history({"fleet.xlsx": workbook(**sheets)}, sheet="West").table) == 2
 
 
+@pytest.mark.parametrize("names", [("Transformer 1", "Transformer 2"), ("101", "102")])
+def test_a_sheet_for_each_transformer(history, workbook, names):
+    book = workbook(**dict(zip(names, [log(2019, 2020), log(2021, 2022)], strict=True)))
+    assert tuple(history({"fleet.xlsx": book}).table["id"].unique()) == names
+
+
 def test_logs_without_ids_are_one_transformer_unless_they_overlap(history):
     def numbers(first, second):
         texts = ("\n".join(line(*row) for row in rows) for rows in (first, second))

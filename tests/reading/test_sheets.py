@@ -49,6 +49,7 @@ def test_one_result_in_each_row_goes_on_too(history, workbook):
         ([["Laite", "Päivä", "Vety", "Metaani", "Etaani", "Eteeni", "Etyyni"], NEXT], [2]),
         ([NEXT[1:], NEXT[1:]], [1, 2]),
         ([NEXT[:-1]], [1]),
+        ([[";".join(map(str, NEXT))]], [1]),
         ([["Unit", "Date", "H2", "CH4", "C2H2"], NEXT[:5]], [2]),
         ([["Vety", 612], ["Metaani", 188], ["Etyyni", "<1"]], [1, 2, 3]),
         ([["Report", 12], ["Year", 2022]], []),

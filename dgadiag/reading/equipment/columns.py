@@ -31,24 +31,26 @@ def text_columns(reading: Reading) -> list[pd.Series]:
         if has_role or (cells.dtype == float and not tank):
             continue
         cells = as_categories(cells) if tank else cells.astype("str")
-        cells = cells.mask(cells.str.fullmatch(NO_NAME, case=False)).rename(header)
         key = tank or folded(header)
-        found[key] = found[key].fillna(cells) if key in found else cells
-    return list(found.values())
+        found[key] = found[key].fillna(cells) if key in found else cells.rename(header)
+    columns = (cells.astype("category") for cells in found.values())  # Most have few words.
+    return [cells.mask(cells.str.fullmatch(NO_NAME, case=False)) for cells in columns]
 
 
 def where(cells: pd.Series, test: Callable[[str], object], containing: str = "") -> np.ndarray:
     """Which cells pass a slow test. It runs once on each text `containing` a pattern."""
     codes, words = pd.factorize(cells)
+    words = words.astype("str")
     passed = np.array(words.str.contains(containing, case=False), bool)
     passed[passed] = [bool(test(word)) for word in words[passed]]
     return np.append(passed, False)[codes]
 
 
-def titled(reading: Reading, role: str) -> pd.Series:
-    """For each sample, the name of its sheet if that is a compartment's or a fluid's."""
+def titled(reading: Reading, role: str) -> list[pd.Series]:
+    """If a sheet's name is a compartment's or a fluid's, one column with those names."""
     titles = [source.title or "" for source in reading.sources]
-    return reading.by_source([title if stated_role(title) == role else None for title in titles])
+    names = [title if stated_role(title) == role else None for title in titles]
+    return [reading.by_source(names)] if any(names) else []
 
 
 def with_part(reading: Reading, role: str, part: pd.Series, is_other: np.ndarray) -> Reading:
@@ -60,7 +62,9 @@ def with_part(reading: Reading, role: str, part: pd.Series, is_other: np.ndarray
         f"{f'{count} out of scope' if is_other.any() else 'histories apart'}. "
         f"If it is not: {option_hint('column', f'{role}=')}."
     )
-    known = reading.detail(PART)
-    reading = reading.with_details({PART: (known + ", " + part).fillna(known).fillna(part)})
+    joined = part = part.astype("str")
+    if (known := reading.identity.get(PART)) is not None:
+        joined = (known + ", " + part).fillna(known).fillna(part)
+    reading = reading.with_details({PART: joined})
     kind = Problem.OTHER_FLUID if role == FLUID else Problem.OTHER_EQUIPMENT
     return reading.with_problems(kind, part[is_other]).with_notes(note)

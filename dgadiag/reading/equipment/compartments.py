@@ -28,11 +28,11 @@ _NUMBERED_TANK = re.compile(r"(\d|\b[A-Ca-c])$")  # "Tank 1" and "Tank 2" are tw
 
 def with_compartments(reading: Reading, columns: list[pd.Series], named: str | None) -> Reading:
     """`named` is the header that the user gives for the compartment."""
-    given = reading.detail(COMPARTMENT).rename(named or "The gases' headers")
-    reading = _set_apart(reading, given, are_tanks=True)
-    reading = _set_apart(reading, titled(reading, COMPARTMENT))
-    if named:
+    for _, given in reading.details(COMPARTMENT).items():
+        reading = _set_apart(reading, given.rename(named or "The gases' headers"), are_tanks=True)
         columns = [cells.mask(reading.in_tables_with(given)) for cells in columns]
+    for sheets in titled(reading, COMPARTMENT):
+        reading = _set_apart(reading, sheets)
     unknown = []
     for cells in columns:
         header = str(cells.name)
@@ -41,7 +41,7 @@ def with_compartments(reading: Reading, columns: list[pd.Series], named: str | N
         elif not find(header, *_ABOUT_PARTS):
             parts = cells if _lists_parts(cells) else _remarked_parts(reading, cells)
             reading = _set_apart(reading, parts)
-            unknown += [] if find(header, "word.remark") else [cells]
+            unknown += [] if find(header, "word.remark", "header.site") else [cells]
     if ID not in reading.table:
         return reading
     if unknown and (parting := _parting_column(reading, unknown)) is not None:
@@ -71,24 +71,25 @@ def _set_apart(reading: Reading, cells: pd.Series, are_tanks: bool = False) -> R
     """Unless the cells `are_tanks`, they count only where some name other equipment."""
     if cells.isna().all():
         return reading
-    units = unit_numbers(reading)
-    cells = _completed(reading, cells, units)
+    if cells.hasnans:
+        cells = _completed(reading, cells)
     main, other = where(cells, is_main_tank), where(cells, is_other_equipment)
-    if not is_one_of(str(cells.name), "header.phase"):
-        is_unknown = ~main & ~where(cells, equipment.is_numbering)
-        other |= is_unknown & _beside_main_tank(reading, cells, units)
+    unknown = ~main & ~other & where(cells, lambda text: not equipment.is_numbering(text))
+    if unknown.any() and not is_one_of(str(cells.name), "header.phase"):
+        other |= unknown & _beside_main_tank(reading, cells)
     apart = cells.mask(main & ~where(cells, _NUMBERED_TANK.search))
     if not other.any() and not (are_tanks and apart.nunique() + main.any() > 1):
         return reading
     return with_part(reading, COMPARTMENT, apart, other)
 
 
-def _beside_main_tank(reading: Reading, cells: pd.Series, units: np.ndarray) -> np.ndarray:
+def _beside_main_tank(reading: Reading, cells: pd.Series) -> np.ndarray:
     """The rows whose word mostly stands under an id that has a main tank too.
 
     A blank cell is the main tank only beside another sample of its day. Alone, it is a gap.
     """
     is_main = where(cells, lambda text: is_main_tank(text) and find(text, *equipment.MAIN))
+    units = unit_numbers(reading)
     beside = np.isin(units, units[is_main])
     if DATE in reading.table and cells.hasnans:
         days = reading.table[DATE].dt.normalize()
@@ -96,12 +97,10 @@ def _beside_main_tank(reading: Reading, cells: pd.Series, units: np.ndarray) -> 
     return (pd.Series(beside).groupby(cells).transform("mean") >= 0.5).to_numpy()
 
 
-def _completed(reading: Reading, cells: pd.Series, units: np.ndarray) -> pd.Series:
+def _completed(reading: Reading, cells: pd.Series) -> pd.Series:
     """In a file that lacks the column, a unit with only one tank in the others has that tank."""
-    if not cells.hasnans:
-        return cells
-    lacking = ~reading.in_tables_with(cells)
-    cells = filled_from_copies(cells, reading.table, units)
+    units, lacking = unit_numbers(reading), ~reading.in_tables_with(cells)
+    cells = filled_from_copies(cells.astype("str"), reading.table, units)
     if not lacking.any():
         return cells
     known = cells.mask(where(cells, is_other_equipment) | (units < 0))

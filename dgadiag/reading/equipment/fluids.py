@@ -19,7 +19,7 @@ def with_fluids(reading: Reading, columns: list[pd.Series], named: str | None) -
     """`named` is the header that the user gives for the fluid."""
     found = sorted(filter(_lists_fluids, columns), key=lambda c: not _are_other(c).any())
     sources = [reading.detail(FLUID).rename(named), *found] if named else found
-    if (sheets := titled(reading, FLUID)).notna().any():
+    for sheets in titled(reading, FLUID):
         # A workbook that keeps its esters on one sheet has none on the others.
         files = reading.by_source([source.file for source in reading.sources])
         is_beside = sheets.isna() & files.isin(files[sheets.notna()])
@@ -27,7 +27,7 @@ def with_fluids(reading: Reading, columns: list[pd.Series], named: str | None) -
     telling = [cells for cells in sources if _are_other(cells).any()]
     if not telling:
         return reading
-    fluids, table = reduce(pd.Series.fillna, sources), reading.table
+    fluids, table = reduce(pd.Series.fillna, (c.astype("str") for c in sources)), reading.table
     if fluids.hasnans:  # Oil stays in its tank, whether or not each report names it.
         tanks = identity.transformer_numbers(reading)
         codes, words = pd.factorize(identity.filled_from_copies(fluids, table, tanks))

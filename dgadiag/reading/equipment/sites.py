@@ -17,8 +17,9 @@ from dgadiag.reading.grid import quoted
 from dgadiag.reading.options import SITE
 from dgadiag.reading.result import NAME, Reading
 from dgadiag.reading.spelling.titles import own_name, period_of
-from dgadiag.reading.words import find, folded
+from dgadiag.reading.words import find, folded, without
 
+_SITE_WORDS = "title.substation", "header.site"
 # Oil keeps its gas unless it is treated. Half of this much, in ppm, does not vanish by chance.
 _TELLING = pd.Series({"gas": 100, "c2h2": 4})
 
@@ -28,7 +29,7 @@ def with_sheet_sites(reading: Reading) -> Reading:
     names = pd.Series([own_name(source.title or "") for source in reading.sources])
     keys = identity.site_keys(pd.concat([names, reading.detail(SITE).drop_duplicates()]))
     is_stated = np.isin(keys[: len(names)], keys[len(names) :])
-    is_worded = [bool(find(name, "title.substation", "header.site")) for name in names]
+    is_worded = [bool(find(name, *_SITE_WORDS) and without(name, *_SITE_WORDS)) for name in names]
     sites = names.where(is_stated | is_worded)
     if sites.isna().all():
         return reading
@@ -152,8 +153,6 @@ def _titles(reading: Reading) -> list[str]:
     """What tells the tables apart in their paths and in their sheets' names."""
     paths = [Path(source.file).absolute().with_suffix("").parts for source in reading.sources]
     shared = set(paths[0]).intersection(*paths)
-    sheets = [source.sheet and source.title for source in reading.sources]
-    return [
-        " ".join(word for word in (*path, sheet) if word and (word not in shared or word == sheet))
-        for path, sheet in zip(paths, sheets, strict=True)
-    ]
+    files = [[part for part in path if part not in shared] for path in paths]
+    sheets = [[source.title or ""] if source.sheet else [] for source in reading.sources]
+    return [" ".join(f + s) or p[-1] for f, s, p in zip(files, sheets, paths, strict=True)]

@@ -50,7 +50,7 @@ def assign_ids(tables: list[Table]) -> None:
             column = _choose([_Candidate(pool, first, c) for c in free_columns(first, ID)], known)
             for table in (first, *others):
                 assign(table, ID, column)
-        if ID in first.roles:
+        if ID in first.roles and len(alike) > 1:
             known.update(pool.body.text(first.roles[ID]))
 
 
@@ -60,6 +60,8 @@ def _choose(candidates: list["_Candidate"], known: set[str]) -> int | None:
         return candidates[0].column
     candidates = [candidate for candidate in candidates if candidate.may_name]
     claim = next((c for c in candidates if c.header < _Header.UNKNOWN), None)
+    if candidates == [claim]:
+        return candidates[0].column
     # Codes under `ID` may name transformers that were sampled once. Numbers rarely do.
     is_open = claim is None or claim.cells.str.isdigit().all()
     ranks: list[tuple] = []
@@ -103,7 +105,8 @@ class _Candidate:
         is_measured = self.cells.str.fullmatch(r"[-+]?\d+[.,]\d+").all()
         if 2 * len(self.cells) <= len(self.pool.body) or is_measured or self._holds_kinds():
             return False
-        if self.header == _Header.EQUIPMENT or self.names_transformers:
+        is_sample = is_one_of(self.title, "header.sample")
+        if self.header == _Header.EQUIPMENT or self.names_transformers or is_sample:
             return DATE in self.pool.roles or not has_stem(self.title, *_NAMES_OTHER)
         is_known = self.title and (names_rows(self.title) or is_one_of(self.title, "header.site"))
         has_faults = 4 * sum(fault_named(w) in _NO_NAMES for w in self.words) >= len(self.words)
@@ -128,12 +131,16 @@ class _Candidate:
         return (is_code or (count >= 5 and is_dated)) and self.is_alike
 
     def rank(self) -> tuple:
+        """The least is the id."""
         if not self.comes_back:
             return True, self.header
-        # A job's samples lie closer in time than a transformer's.
-        spans = self.days.groupby(self.cells).agg(np.ptp) / max(np.ptp(self.days.dropna()), 1)
+        # A job's samples lie close in time, and a crew's share their days.
+        days = self.days.groupby(self.cells)
+        spans = (days.max() - days.min()) / max(np.ptp(self.days), 1)
+        is_doubtful = spans.mean() < 0.5 or self.same_day >= 0.3
+        by_words = self.header, not self.names_transformers
         by_cells = not self.is_alike, round(self.same_day, 1), -round(spans.mean(), 1)
-        return False, self.header, not self.names_transformers, by_cells, -self.cells.nunique()
+        return False, is_doubtful, by_words, by_cells, -self.cells.nunique()
 
     @cached_property
     def days(self) -> pd.Series:

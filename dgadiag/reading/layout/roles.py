@@ -55,6 +55,8 @@ def assign(table: Table, role: str, column: int | None) -> None:
         return
     claims = [c for c, header in enumerate(table.headers) if role_of(header) == role]
     claims = [c for c in claims if c == column or c not in table.roles.values()]
+    if table.roles.get(SITE) == column:  # A "Location" may name the transformers.
+        del table.roles[SITE]
     table.roles[role] = column
     if role in (ID, DATE, LABEL, AGE, BUILT) and claims != [column]:
         name = quoted(table.headers[column] or table.body.column_name(column))
@@ -67,14 +69,14 @@ def assign(table: Table, role: str, column: int | None) -> None:
 
 def free_columns(table: Table, role: str) -> list[int]:
     """The columns that may yet get a role: first those whose headers claim it, the best first."""
-    taken = {column for other, column in table.roles.items() if other != SERIAL}
-    ranks = []
-    for column, (header, cells) in enumerate(zip(table.headers, table.body.columns, strict=True)):
-        if column not in taken and not holds_measures(header, cells):
-            claimed, rank = ranked_role(header) or (None, ())
-            is_claim = claimed == role
-            ranks.append((not is_claim, not filled(cells).any(), rank if is_claim else (), column))
-    return [column for *_, column in sorted(ranks)]
+    taken = {column for other, column in table.roles.items() if other not in (SERIAL, SITE)}
+    headers, columns = table.headers, table.body.columns
+    free = [
+        c for c, h in enumerate(headers) if c not in taken and not holds_measures(h, columns[c])
+    ]
+    claims = [column for column in free if role_of(headers[column]) == role]
+    claims.sort(key=lambda c: (not filled(columns[c]).any(), ranked_role(headers[c])))
+    return claims + [column for column in free if column not in claims]
 
 
 def top_rows(table: Table) -> Grid:

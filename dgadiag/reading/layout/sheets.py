@@ -7,7 +7,7 @@ import numpy as np
 
 from dgadiag.data.names import KEY_GASES
 from dgadiag.errors import InputError
-from dgadiag.reading.grid import HEAD_ROWS, Grid, filled
+from dgadiag.reading.grid import HEAD_ROWS, Grid, filled, matches
 from dgadiag.reading.layout.header import best_row, count_gases, find_table, gases_by_position
 from dgadiag.reading.layout.long_format import gas_column
 from dgadiag.reading.options import ReadOptions, option_hint
@@ -119,8 +119,10 @@ def _numeric_columns(body: Grid) -> list[bool]:
 
 
 def _number_rows(grid: Grid) -> Grid:
-    numbers = _numbers(grid)
-    return grid.take(np.flatnonzero(numbers.any(axis=0) & (numbers.sum() >= _FEWEST_NUMBERS)))
+    # One cell may hold a whole line of a text file.
+    lines = [matches(column, r"(.*[,;\t| ]\d+){5}.*") for column in grid.columns]
+    counts = (_numbers(grid) + _FEWEST_NUMBERS * np.array(lines)).sum(axis=0)
+    return grid.take(np.flatnonzero(counts if counts.sum() >= _FEWEST_NUMBERS else []))
 
 
 def _numbers(grid: Grid) -> np.ndarray:

@@ -9,6 +9,8 @@ OTHER = "equipment.part", "equipment.other"
 MAIN_TANK = "equipment.main", "equipment.tank"
 MAIN = "equipment.transformer", *MAIN_TANK
 NO_NAME = rf"[-–—?]*|#?n/a|{pattern('cell.no_name')}"
+_MARK = re.compile(r"[a-zа-я]?\d*|\d+[a-z]|i+")  # as in "Bushing H1"
+_PHASE = re.compile(r"[abcrstuvwавс]|l?\d+|abc|i+")
 _BESIDE = "beside_equipment", "equipment.tank", "equipment.outlet"
 
 
@@ -28,10 +30,10 @@ def is_main_tank(text: str) -> bool:
 
 def says_only(text: str, *kinds: str) -> bool:
     """Whether a text names one of these kinds and nothing else, as "OLTC leak" does not."""
-    return bool(find(text, *kinds)) and is_numbering(" ".join(without(text, *kinds, *_BESIDE)))
+    rest = without(text, *kinds, *_BESIDE)
+    return bool(find(text, *kinds)) and all(map(_MARK.fullmatch, rest))
 
 
 def is_numbering(text: str) -> bool:
-    """Whether a text only numbers or letters a thing, as "Phase B" and "H1" do."""
-    rest = without(text, "beside_equipment")
-    return all(re.fullmatch(r"\w?\d*|\d+\w?|abc|i+", word) for word in rest)
+    """Whether a text only numbers a tank or a phase, as "2" and "Phase B" do."""
+    return all(map(_PHASE.fullmatch, without(text, "beside_equipment")))

@@ -42,11 +42,10 @@ class Numbers:
         return self.kinds > DASH
 
     def values(self, mark: str | None) -> np.ndarray:
-        """The numbers. `mark` settles the doubtful ones; without it they are NaN."""
-        values = self.with_point.copy()
+        """The numbers, not a copy. `mark` settles the doubtful ones; without it they are NaN."""
         if mark != ".":
-            values[self.doubtful] = self.with_comma if mark else np.nan
-        return values
+            self.with_point[self.doubtful] = self.with_comma if mark else np.nan
+        return self.with_point
 
 
 def read_numbers(cells: pa.Array, typed: np.ndarray) -> Numbers:

@@ -4,7 +4,7 @@ import re
 
 from dgadiag.reading.options import COMPARTMENT, FLUID
 from dgadiag.reading.spelling.dates import month_of
-from dgadiag.reading.spelling.equipment import OTHER, is_other_equipment, says_only
+from dgadiag.reading.spelling.equipment import MAIN, OTHER, is_other_equipment, says_only
 from dgadiag.reading.words import find, tokens, without
 
 # A year with the months and days around it. In "Bay 2 2024", the 2 is the bay's.
@@ -21,7 +21,7 @@ def period_of(title: str) -> str:
 def own_name(title: str) -> str:
     """What may be a place in a name: "North" in "North DGA 2024", and nothing in "Sheet2"."""
     words = without(_TIME.sub(" ", _dated(title)), "title.general", "title.period", "title.default")
-    if all(map(str.isdigit, words)):
+    if all(map(str.isdigit, words)) and words != [title]:
         return ""
     return title if words == _words(title) else " ".join(words).title()
 
@@ -32,9 +32,9 @@ def stated_role(title: str) -> str | None:
         return None
     name = own_name(title)
     ends_in_part = find(" ".join(tokens(name)[-2:]), "equipment.part")
-    if is_other_equipment(title) and (says_only(name, *OTHER) or ends_in_part):
+    if is_other_equipment(title) and (says_only(name, *OTHER, *MAIN) or ends_in_part):
         return COMPARTMENT
-    return FLUID if says_only(name, "fluid") else None
+    return FLUID if find(name, "fluid") and says_only(name, "fluid", *MAIN) else None
 
 
 def _dated(title: str) -> str:

@@ -72,7 +72,11 @@ def unread_rows(file: str, rows: Grid) -> Reading:
 
 
 def _places(body: Grid) -> dict[str, object]:
-    return {TABLE: np.int32(0), PLACE: body.places, SIDEWAYS: body.transposed}
+    return {
+        TABLE: np.int32(0),
+        PLACE: pd.Series(body.places, copy=False),
+        SIDEWAYS: body.transposed,
+    }
 
 
 def _columns(table: Table) -> dict[str, Column]:
@@ -93,7 +97,8 @@ def _columns(table: Table) -> dict[str, Column]:
 def _details(table: Table, columns: dict[str, Column], samples: pd.DataFrame) -> dict[str, object]:
     body, roles = table.body, table.roles
     details = _places(body)
-    details |= {gas: c.limits for gas, c in columns.items() if c.limits is not None}
+    limits = {gas: column.limits for gas, column in columns.items() if column.limits is not None}
+    details |= pd.DataFrame(limits, copy=False).items()
     if DATE in columns:
         details[DATE] = columns[DATE].text()
     if ID in roles and roles[ID] != roles.get(SERIAL):
