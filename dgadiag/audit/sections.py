@@ -17,7 +17,7 @@ from dgadiag.reading import (
     UNREADABLE,
     Problem,
     Reading,
-    count_shared_transformers,
+    stacked,
     transformer_numbers,
 )
 from dgadiag.text import counted
@@ -199,8 +199,9 @@ def _overlap(reading: Reading, other: Reading) -> Section:
     if (near := near_copies(table, other.table)).any():
         lines.append(f"{near.sum():,} more with a near-copy there: {_places(reading, near)}.")
     if ID in table and ID in other.table:
-        both = count_shared_transformers(reading, other)
-        lines.append(f"{counted(both, 'transformer')} in both.")
+        numbers = transformer_numbers(stacked([reading, other]))
+        both = np.intersect1d(numbers[: len(table)], numbers[len(table) :])
+        lines.append(f"{counted(int((both >= 0).sum()), 'transformer')} in both.")
     if shared.any():
         lines.append("Warning: neither is an independent test of a model trained on the other.")
     elif near.any():

@@ -3,7 +3,6 @@
 from dgadiag.reading.dated_rows import read_dated_rows
 from dgadiag.reading.equipment.identity import (
     NO_TRANSFORMER,
-    count_shared_transformers,
     name_keys,
     possible_transformers,
     qualifiers,
@@ -14,5 +13,5 @@ from dgadiag.reading.options import AGE, ROLES, SITE, ReadOptions
 from dgadiag.reading.pipeline import read_cells, read_file, read_files, read_samples
 from dgadiag.reading.plain import PlainTable, TableOptions, read_table
 from dgadiag.reading.problems import UNREADABLE, Problem
-from dgadiag.reading.result import FILE, Reading
+from dgadiag.reading.result import FILE, Reading, stacked
 from dgadiag.reading.spelling.labels import class_of

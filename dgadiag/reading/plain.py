@@ -171,7 +171,8 @@ def _has_header(grid: Grid, cells: Cells, last: int, options: TableOptions) -> b
     first = grid.rows([0])[0]
     if any(name in first for name in (options.label, options.group) if name):
         return True
-    if len(first) > 3 and first in (_counting(0, len(first)), _counting(1, len(first))):
+    counting = tuple(map(str, range(len(first) + 1)))
+    if len(first) > 3 and first in (counting[:-1], counting[1:]):
         return True
     label = _position(options.label, _names([""] * len(first)), last) if options.label else last
     # In a short table a label may be alone by chance, but a header's other words are alone too.
@@ -180,10 +181,6 @@ def _has_header(grid: Grid, cells: Cells, last: int, options: TableOptions) -> b
     if recurring and 2 * recurring >= len(worded) - 1:
         return False
     return bool(cells.is_text[0, label]) and grid.columns[label].to_pylist().count(first[label]) < 2
-
-
-def _counting(start: int, length: int) -> tuple[str, ...]:
-    return tuple(map(str, range(start, start + length)))
 
 
 def _names(headers: list[str]) -> list[str]:

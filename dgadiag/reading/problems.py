@@ -35,16 +35,8 @@ class Problem(Enum):
     )
 
 
-UNREADABLE_CELL = (
-    Problem.NOT_A_NUMBER,
-    Problem.NEGATIVE,
-    Problem.TOO_LARGE,
-    Problem.TWO_NUMBERS,
-    Problem.NOT_A_DATE,
-    Problem.FUTURE_DATE,
-)
-UNREADABLE = *UNREADABLE_CELL, Problem.MISALIGNED
-OUT_OF_SCOPE = Problem.OTHER_EQUIPMENT, Problem.OTHER_FLUID
+NO_NUMBER = Problem.NOT_A_NUMBER, Problem.NEGATIVE, Problem.TOO_LARGE, Problem.TWO_NUMBERS
+UNREADABLE = *NO_NUMBER, Problem.NOT_A_DATE, Problem.FUTURE_DATE, Problem.MISALIGNED
 # Such a row gets no main tank's verdict.
 SET_ASIDE = tuple(kind for kind in Problem if kind not in (*UNREADABLE, Problem.LOWER_BOUND))
 
@@ -63,9 +55,12 @@ def records(
     return pd.DataFrame({"row": np.asarray(rows, int), "column": column, **facts})
 
 
+_NONE = records(Problem.NOT_A_NUMBER, [], "")
+
+
 def in_row_order(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
-    found = [part for part in parts if len(part)] or [records(Problem.NOT_A_NUMBER, [], "")]
-    return pd.concat(found).sort_values("row", kind="stable", ignore_index=True)
+    found = [part for part in parts if len(part)]
+    return pd.concat(found).sort_values("row", kind="stable", ignore_index=True) if found else _NONE
 
 
 def worded(place: str, kind: Problem, header: str, text: str, detail: str) -> str:

@@ -145,10 +145,6 @@ class Reading:
         words = self.messages(kinds.head(1)).array.take(kinds.ngroup())
         return pd.Series(words, found["row"].to_numpy()).reindex(self.table.index)
 
-    def out_of_scope(self) -> np.ndarray:
-        """The rows of other equipment or another fluid. Those in doubt are not among them."""
-        return self.table.index.isin(self.problems_of(problems.OUT_OF_SCOPE)["row"])
-
     def with_reasons(self, table: pd.DataFrame) -> pd.DataFrame:
         """`table` with a last column, `problem`, if any row has a reason."""
         if self.problems_of(problems.SET_ASIDE).empty:
@@ -158,8 +154,8 @@ class Reading:
     def whole_table(self) -> pd.DataFrame:
         """The table to write out, with lower bounds, whole numbers and cells like `<5` intact."""
         table = self.table.copy(deep=False)
-        others = table.columns.difference([*GASES, DATE])
-        unread = self.problems_of(problems.UNREADABLE_CELL).set_index("row")
+        others = table.columns.difference(GASES)
+        unread = self.problems_of(problems.NO_NUMBER).set_index("row")
         texts = dict(list(unread[unread["column"].isin(others)].groupby("column")["text"]))
         for name, cells in table[others].select_dtypes(float).items():
             if (cells.isna() | ((cells % 1 == 0) & (cells.abs() < 2**53))).all():

@@ -9,7 +9,7 @@ import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 _LONGEST = 300  # characters; no known word is near it
@@ -23,6 +23,7 @@ def tokens(text: str) -> list[str]:
     return _TOKEN.findall(_MARKUP.sub(" ", _unaccented(text[:_LONGEST])))
 
 
+@lru_cache(maxsize=4096)
 def folded(text: str) -> str:
     return "".join(tokens(text))
 

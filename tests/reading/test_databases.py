@@ -42,7 +42,7 @@ def samples(reading):
         lambda rows: rows.assign(Erfasst=["2023-05-02"] * 26 + ["2023-05-03"] * 2),
         lambda rows: rows.assign(Methode=["-", "KF", *["GC"] * 5] * 4),
         lambda rows: pd.DataFrame("x", rows.index, [f"f{n}x" for n in range(60)]).join(rows),
-        lambda rows: pd.concat([rows[:1].assign(Prüfung=f"T{n}") for n in range(210)] + [rows]),
+        lambda rows: pd.concat([rows[:1]] * 210 + [rows]),
         lambda rows: rows.sort_values(["Prüfung", "Anlage"]),
     ],
 )

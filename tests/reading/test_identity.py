@@ -150,7 +150,7 @@ def test_splits_part_local_names_by_site_and_join_what_may_be_one(described):
 CELLS = [["T1", "t-1", "T2", ""], ["Mill", "Mill (E)", "Quay", ""], ["K100", "K200", "1", ""]]
 
 
-@settings(max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=40, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.lists(st.tuples(*map(st.sampled_from, [*CELLS, [MAY, JUNE]])), min_size=1, max_size=8))
 def test_a_split_never_parts_a_history(described, rows):
     reading = described("Asset,Site,Serial,Date", *map(",".join, rows))

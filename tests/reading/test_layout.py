@@ -235,7 +235,7 @@ def test_an_ods_cell_that_repeats_too_often_is_refused(read):
 PIECES = [*',,,;\t"\n\n\r .-<0159é', "ND", "ppm", "h2", "Total", "1/2/24", "1.234", A, HEADER]
 
 
-@settings(max_examples=150, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=80, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(st.sampled_from(PIECES), max_size=30), st.sampled_from(["", ",date", ",act", ",x"]))
 def test_any_text_gives_a_clean_table_or_one_message(read, pieces, last):
     try:

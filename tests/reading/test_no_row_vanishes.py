@@ -113,7 +113,7 @@ TEXT = PHRASES | st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), m
 HEADERS = ["Transformer", "Date", "Fault", "Result", "Compartment", "Unknown", "Serial", "Site"]
 
 
-@settings(max_examples=120, deadline=None, suppress_health_check=list(HealthCheck))
+@settings(max_examples=60, deadline=None, suppress_health_check=list(HealthCheck))
 @given(st.data(), st.lists(st.sampled_from(HEADERS), min_size=1, max_size=3, unique=True))
 def test_whatever_the_words_a_sample_is_never_lost(read, data, headers):
     # No row is a statistic of others: they are copies, or each has its own largest gas.

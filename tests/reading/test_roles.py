@@ -93,7 +93,7 @@ def test_another_compartment_under_an_id_is_out_of_scope(read, header, main, oth
 )
 def test_other_words_leave_a_sample_in_scope(read, header, usual, last):
     reading = read(text({"id": UNITS, "Date": ROUNDS, header: [usual] * 11 + [last]}))
-    assert not reading.out_of_scope().any()
+    assert reading.reasons().isna().all()
 
 
 @pytest.mark.parametrize(
@@ -177,4 +177,4 @@ def test_a_dutch_file(read):
     reading = read("\n".join([header, *rows]))
     assert reading.table["date"].dt.month.tolist() == [5, 3]
     assert reading.table[["c2h2", "fault"]].to_numpy().tolist() == [[0, "N"], [5, "D2"]]
-    assert reading.out_of_scope().tolist() == [False, True]
+    assert reading.reasons().notna().tolist() == [False, True]

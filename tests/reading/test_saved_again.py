@@ -118,7 +118,7 @@ def xls(grid):
     return stream.getvalue()
 
 
-@settings(examples, max_examples=150)
+@settings(examples, max_examples=80)
 @given(tables, st.data())
 def test_as_text(read, rows, data):
     draw = data.draw

@@ -30,7 +30,7 @@ def test_a_sheet_without_a_header_continues_the_last(read, history, workbook, pa
 def test_it_keeps_the_units_and_the_compartment(history, workbook):
     top = [["id", "date", *GASES], ["", "", *["ppb"] * 5], FIRST[2]]
     reading = history({"book.xlsx": workbook(OLTC=top, Sheet2=[NEXT])})
-    assert reading.table["h2"].tolist() == [0.021, 0.612] and reading.out_of_scope().all()
+    assert reading.table["h2"].tolist() == [0.021, 0.612] and reading.reasons().notna().all()
 
 
 def test_one_result_in_each_row_goes_on_too(history, workbook):

@@ -4,10 +4,11 @@ from collections.abc import Callable
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from dgadiag.data.categories import as_categories
 from dgadiag.data.names import LABEL
-from dgadiag.reading.grid import quoted
+from dgadiag.reading.grid import matches, quoted
 from dgadiag.reading.options import FLUID, ROLES, option_hint
 from dgadiag.reading.problems import Problem
 from dgadiag.reading.result import PART, Reading
@@ -40,8 +41,7 @@ def text_columns(reading: Reading) -> list[pd.Series]:
 def where(cells: pd.Series, test: Callable[[str], object], containing: str = "") -> np.ndarray:
     """Which cells pass a slow test. It runs once on each text `containing` a pattern."""
     codes, words = pd.factorize(cells)
-    words = words.astype("str")
-    passed = np.array(words.str.contains(containing, case=False), bool)
+    passed = matches(pa.array(words.astype("str")), f"(?s).*{containing}.*").copy()
     passed[passed] = [bool(test(word)) for word in words[passed]]
     return np.append(passed, False)[codes]
 

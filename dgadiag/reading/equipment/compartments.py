@@ -6,13 +6,12 @@ from itertools import permutations
 
 import numpy as np
 import pandas as pd
-import pyarrow as pa
 
 from dgadiag.data.keys import gas_keys
 from dgadiag.data.names import DATE, ID
 from dgadiag.reading.equipment.columns import TANK_HEADERS, titled, where, with_part
-from dgadiag.reading.equipment.identity import filled_from_copies, unit_numbers
-from dgadiag.reading.grid import matches
+from dgadiag.reading.equipment.copies import filled_from_copies
+from dgadiag.reading.equipment.identity import unit_numbers
 from dgadiag.reading.options import COMPARTMENT
 from dgadiag.reading.problems import Problem
 from dgadiag.reading.result import Reading
@@ -143,9 +142,8 @@ def _remarked_parts(reading: Reading, cells: pd.Series) -> pd.Series:
 def _parts_among(ids: pd.Series) -> pd.Series:
     """Ids like `T1 OLTC` beside a `T1`, and like `T1 anything` beside a `T1 main tank`."""
     names = pd.Series(ids.unique()).dropna()
-    if not matches(
-        pa.array(names), rf".*{pattern(*equipment.OTHER, *equipment.MAIN_TANK)}.*"
-    ).any():
+    kinds = *equipment.OTHER, *equipment.MAIN_TANK
+    if not where(names, lambda name: find(name, *kinds), pattern(*kinds)).any():
         return ids[:0]
     units = set(map(folded, names))
     splits = [(name, stem, rest) for name in names for stem, rest in _splits(name)]

@@ -1,13 +1,25 @@
-"""Counts once a sample that several files or sheets hold."""
+"""Samples that several files or sheets hold."""
 
 import numpy as np
 import pandas as pd
 
 from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import DATE, GASES, ID
+from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.reading.equipment.identity import transformer_numbers
 from dgadiag.reading.result import ALSO_IN, Reading
 from dgadiag.text import counted
+
+
+def filled_from_copies(cells: pd.Series, table: pd.DataFrame, units: np.ndarray) -> pd.Series:
+    """`cells`, with each gap filled from a row that has the same unit, day and key gases."""
+    gases, blank = pd.Series(gas_keys(table), table.index), cells.isna()
+    # Clean oil is alike in any tank.
+    rows = gases.isin(gases[blank]) & (table[list(KEY_GASES)] > 0).any(axis="columns")
+    if not (rows & ~blank).any():
+        return cells
+    days = [table[DATE][rows].dt.normalize()] if DATE in table else []
+    keys = [units[rows], gases[rows], *days]
+    return cells.fillna(cells[rows].groupby(keys, dropna=False).transform("first"))
 
 
 def without_copies(reading: Reading) -> Reading:

@@ -8,6 +8,7 @@ import pandas as pd
 from dgadiag.data.names import DATE
 from dgadiag.reading.equipment import identity
 from dgadiag.reading.equipment.columns import titled, where, with_part
+from dgadiag.reading.equipment.copies import filled_from_copies
 from dgadiag.reading.options import FLUID
 from dgadiag.reading.result import Reading
 from dgadiag.reading.spelling.equipment import MOST_KINDS, says_only
@@ -30,7 +31,7 @@ def with_fluids(reading: Reading, columns: list[pd.Series], named: str | None) -
     fluids, table = reduce(pd.Series.fillna, (c.astype("str") for c in sources)), reading.table
     if fluids.hasnans:  # Oil stays in its tank, whether or not each report names it.
         tanks = identity.transformer_numbers(reading)
-        codes, words = pd.factorize(identity.filled_from_copies(fluids, table, tanks))
+        codes, words = pd.factorize(filled_from_copies(fluids, table, tanks))
         codes = identity.filled_within(tanks, codes, table.get(DATE))
         fluids = pd.Series(words.array.take(codes, allow_fill=True))
     other = _are_other(fluids)

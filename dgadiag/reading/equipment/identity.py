@@ -5,10 +5,9 @@ import re
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import DATE, ID, KEY_GASES, LABEL
+from dgadiag.data.names import DATE, ID, LABEL
 from dgadiag.reading.options import ROLES, SERIAL, SITE
-from dgadiag.reading.result import NAME, PART, Reading, stacked
+from dgadiag.reading.result import NAME, PART, Reading
 from dgadiag.reading.words import is_one_of, tokens
 
 NO_TRANSFORMER = -1
@@ -34,12 +33,6 @@ def unit_numbers(reading: Reading) -> np.ndarray:
     if NAME in identity or SERIAL in identity:
         return _units(identity, table.get(DATE))
     return np.full(len(table), 0 if is_one_log(reading) else NO_TRANSFORMER)
-
-
-def count_shared_transformers(first: Reading, second: Reading) -> int:
-    numbers = transformer_numbers(stacked([first, second]))
-    both = np.intersect1d(numbers[: len(first.table)], numbers[len(first.table) :])
-    return int(np.count_nonzero(both >= 0))
 
 
 def possible_transformers(identity: pd.DataFrame) -> list[np.ndarray]:
@@ -111,18 +104,6 @@ def is_local(reading: Reading) -> np.ndarray:
     """Rows that only a site could tell from another transformer of their name."""
     is_named = reading.detail(NAME).notna() & ~_is_telling(reading.detail(SERIAL))
     return is_named.to_numpy() & ~_is_fleet_wide(reading.identity)
-
-
-def filled_from_copies(cells: pd.Series, table: pd.DataFrame, units: np.ndarray) -> pd.Series:
-    """`cells`, with each gap filled from a row that has the same unit, day and key gases."""
-    gases, blank = pd.Series(gas_keys(table), table.index), cells.isna()
-    # Clean oil is alike in any tank.
-    rows = gases.isin(gases[blank]) & (table[list(KEY_GASES)] > 0).any(axis="columns")
-    if not (rows & ~blank).any():
-        return cells
-    days = [table[DATE][rows].dt.normalize()] if DATE in table else []
-    keys = [units[rows], gases[rows], *days]
-    return cells.fillna(cells[rows].groupby(keys, dropna=False).transform("first"))
 
 
 def _units(identity: pd.DataFrame, dates: pd.Series | None) -> np.ndarray:

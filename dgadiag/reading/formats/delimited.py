@@ -87,6 +87,7 @@ def _parse(content: bytes, delimiter: str, width: int, separator: str) -> Grid:
             ),
             pyarrow.csv.ParseOptions(
                 delimiter=delimiter,
+                quote_char=b'"' in content and '"',  # Without quotes, parsing is quicker.
                 newlines_in_values=True,
                 ignore_empty_lines=False,
                 invalid_row_handler=set_aside,

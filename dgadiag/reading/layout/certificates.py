@@ -20,7 +20,6 @@ _BOUND = re.compile(r"\bmax|\d ?(-|–|to) ?\d|^≤", re.IGNORECASE)
 
 def turn(grid: Grid, left: int, notes: list[str]) -> Grid:
     """The grid with a row for each sample. Its first row is column `left`, which names gases."""
-    grid = _first_table(grid, left, notes)
     names = grid.columns[left].to_pylist()
     gases = [row for row, name in enumerate(names) if gas_header(name).gas in KEY_GASES]
     _refuse_uneven_rows(grid, gases)
@@ -50,20 +49,6 @@ def turn(grid: Grid, left: int, notes: list[str]) -> Grid:
         columns.append(texts([*[""] * left, "unit", *[""] * len(header), *units]))
         typed = None if typed is None else np.pad(typed, ((0, 0), (0, 1)))
     return replace(turned, columns=columns, places=turned.places[kept], typed=typed)
-
-
-def _first_table(grid: Grid, left: int, notes: list[str]) -> Grid:
-    """Without a later table that lists some of the gases again, such as a triangle's shares."""
-    names = grid.columns[left].to_pylist()
-    seen: set[str | None] = set()
-    for row, name in enumerate(names):
-        gas = gas_header(name).gas
-        if gas in seen and seen >= set(KEY_GASES) and "" in names[:row][-4:]:
-            end = max(before for before in range(row) if not names[before])
-            notes.append(f"Skipped as another table: {grid.row_name(end + 1)} and below.")
-            return grid.first(end)
-        seen |= {gas} - {None}
-    return grid
 
 
 def _refuse_uneven_rows(grid: Grid, rows: list[int]) -> None:

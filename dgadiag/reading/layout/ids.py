@@ -3,7 +3,6 @@
 One month's file shows too little of that, so tables with the same headers are judged together.
 """
 
-import re
 from collections import defaultdict
 from dataclasses import replace
 from enum import IntEnum
@@ -100,8 +99,10 @@ class _Candidate:
     @property
     def may_name(self) -> bool:
         """Not so a column that is mostly blank, or whose header or cells tell something else."""
+        if 2 * sum(bool(find(word, "word.crew")) for word in self.words) > len(self.words):
+            return self.names_transformers
         if self.header in (_Header.SURE, _Header.ANY, _Header.COUNTER):
-            return not self._holds_kinds()
+            return True
         is_measured = self.cells.str.fullmatch(r"[-+]?\d+[.,]\d+").all()
         if 2 * len(self.cells) <= len(self.pool.body) or is_measured or self._holds_kinds():
             return False
@@ -179,16 +180,10 @@ class _Candidate:
         return 2 * self.levels.groupby(self.cells).var().mean().sum() < self.levels.var().sum()
 
     def _holds_kinds(self) -> bool:
-        """Whether cells name compartments, fluids or crews. TX1 and CB1 are names."""
-        kinds = [
-            (
-                says_only(word, *MAIN, *OTHER, "equipment.outlet", "fluid")
-                and not re.search(r"\d", word)
-            )
-            or (find(word, "word.crew") and not find(word, "equipment.transformer"))
-            for word in self.words
-        ]
-        return 4 * sum(map(bool, kinds)) >= max(len(kinds), 1)
+        """Whether cells name compartments or fluids. TX1 and CB1 are names."""
+        words = [word for word in self.words if not any(map(str.isdigit, word))]
+        kinds = sum(says_only(word, *MAIN, *OTHER, "equipment.outlet", "fluid") for word in words)
+        return 4 * kinds >= max(len(self.words), 1)
 
     def _numbers_units(self) -> bool:
         """Whether small whole numbers tell the gases as names do, and not by their size."""

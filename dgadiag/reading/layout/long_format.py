@@ -236,7 +236,7 @@ def _test_header(body: Grid, rows: np.ndarray, names: int, unit: int | None, abo
     written = body.columns[names].take(rows).unique().to_pylist()
     name = written[0]
     units = [] if unit is None else body.columns[unit].take(rows).unique().to_pylist()
-    units = [text for text in units if text.strip("-") and not is_one_of(text, "cell.no_unit")]
+    units = [text for text in units if not is_one_of(text, "cell.no_unit")]
     if not gas_header(name).gas:
         return f"{name} ({units[0]})" if len(units) == 1 else name
     stated = {measure_within(text) or text: text for text in units}

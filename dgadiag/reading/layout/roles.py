@@ -15,7 +15,7 @@ from dgadiag.reading.spelling.equipment import MAIN_TANK, MOST_KINDS, says_only
 from dgadiag.reading.spelling.gases import BARE_PERCENT, NOT_BY_VOLUME, gases_within
 from dgadiag.reading.spelling.headers import holds_measures, ranked_role, role_of
 from dgadiag.reading.spelling.labels import fault_named
-from dgadiag.reading.table import Table, naming
+from dgadiag.reading.table import Table
 from dgadiag.reading.words import find, folded, has_stem, is_one_of, suggest
 
 _LOOKED_AT = 5000  # rows
@@ -26,12 +26,11 @@ def require_named_columns(tables: list[Table], options: ReadOptions) -> None:
     """A header that the user names may be that of only some tables, but not of none."""
     for role, header in options.named_columns.items():
         if not any(_headed(table, header) for table in tables):
-            headers = tables[0].headers
-            with naming(tables[0].origin):
-                raise InputError(
-                    f"no column {header!r}, which is named as {role}.{suggest(header, headers)} "
-                    f"{_seen(headers)}"
-                )
+            first = tables[0]
+            raise InputError(
+                f"{first.origin}: no column {header!r}, which is named as {role}."
+                f"{suggest(header, first.headers)} {_seen(first)}"
+            )
 
 
 def assign_roles(table: Table, options: ReadOptions) -> None:
@@ -229,11 +228,11 @@ def _no_column(table: Table, absent: list[str]) -> InputError:
     if len(absent) == len(KEY_GASES):
         hint = " For experiments on a table without gases, set data.kind to table."
     return InputError(
-        f"no column for {', '.join(absent)}. {_seen(table.headers)} "
+        f"no column for {', '.join(absent)}. {_seen(table)} "
         f"Name a column with {option_hint('column', f'{gas}={choice}')}.{hint}"
     )
 
 
-def _seen(headers: list[str], shown: int = 15) -> str:
-    named = [quoted(header) for header in headers if header]
+def _seen(table: Table, shown: int = 15) -> str:
+    named = [quoted(header) for header in table.headers if header]
     return f"The headers are {', '.join(named[:shown])}{', ...' if len(named) > shown else '.'}"

@@ -2,8 +2,8 @@
 
 import re
 import unicodedata
-from dataclasses import dataclass
 from datetime import datetime, timedelta
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -25,8 +25,7 @@ _LONGEST = 60
 _NEITHER = (None, None)
 
 
-@dataclass(frozen=True)
-class Dates:
+class Dates(NamedTuple):
     """A column's cells, read both ways. Each reading is NaT where it is impossible."""
 
     day_first: np.ndarray

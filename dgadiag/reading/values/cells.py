@@ -39,7 +39,7 @@ class Column:
         return self.body.columns[self.position]
 
     def text(self) -> pd.Series:
-        return _series(with_nulls(self.cells))
+        return pd.Series(with_nulls(self.cells), dtype="str")
 
     def names(self) -> pd.Series:
         """Ids. A placeholder is none, or all the samples that have it would be one transformer."""
@@ -52,7 +52,7 @@ class Column:
         numbered = matches(words, r"-?[\d.,]+")
         dgalab = folded(self.header) == "act" and matches(words, r"[0-6]([.,]0+)?")[numbered].all()
         classes = classes_of(words.to_pylist(), own, dgalab)
-        return _series(pa.array(classes, pa.string()).take(codes))
+        return pd.Series(pa.array(classes, pa.large_string()).take(codes), dtype="str")
 
     def gas(
         self, numbers: Numbers, mark: str | None, powers: np.ndarray | int, options: ReadOptions
@@ -121,7 +121,7 @@ class Column:
 
     def report(self, cells: np.ndarray, kind: Problem, detail: str = "") -> None:
         if len(rows := np.flatnonzero(cells)):
-            texts = _series(self.cells.take(rows))
+            texts = pd.array(self.cells.take(rows), "str")
             self.problems.append(records(kind, rows, texts, self.name, self.header, detail))
 
     def _cell(self, row: int) -> str:
@@ -164,7 +164,3 @@ def _to_ppm(values: np.ndarray, powers: np.ndarray | int) -> np.ndarray:
         return values
     # Rounding removes the binary residue of, say, 0.0003 * 10000.
     return np.where(powers, (values * 10.0**powers).round(8), values)
-
-
-def _series(cells: pa.Array) -> pd.Series:
-    return pd.Series(cells, dtype="str")

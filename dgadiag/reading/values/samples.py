@@ -142,21 +142,18 @@ def _is_measurement(column: Column, numbers: Numbers) -> bool:
 
 def _row_powers(table: Table) -> np.ndarray | int:
     """The power of ten that takes each row to ppm, where a column gives the rows' measures."""
-    for header, cells in zip(table.headers, table.body.columns, strict=True):
-        if holds_measures(header, cells):
-            words, codes = distinct(cells)
-            powers = []
-            for code, word in enumerate(words.to_pylist()):
-                is_blank = not word.strip("-") or is_one_of(word, "cell.no_unit")
-                measure = PPM if is_blank else gas_header(word).measure
-                if measure is None or measure in NOT_BY_VOLUME:
-                    cell = table.body.cell_name(int(np.argmax(codes == code)), header)
-                    raise InputError(
-                        f"{cell}: {quoted(word)} does not convert to ppm. Use ppm, ppb, mL/L or "
-                        "% vol."
-                    )
-                powers.append(TO_PPM[measure])
-            if any(powers):
-                table.notes.append("Gases are converted to ppm from the unit that each row gives.")
-            return np.array(powers)[codes]
-    return 0
+    columns = zip(table.headers, table.body.columns, strict=True)
+    header, cells = next((pair for pair in columns if holds_measures(*pair)), ("", None))
+    if cells is None:
+        return 0
+    words, codes = distinct(cells)
+    powers = []
+    for code, word in enumerate(words.to_pylist()):
+        measure = PPM if is_one_of(word, "cell.no_unit") else gas_header(word).measure
+        if measure is None or measure in NOT_BY_VOLUME:
+            cell = f"{table.body.cell_name(int(np.argmax(codes == code)), header)}: {quoted(word)}"
+            raise InputError(f"{cell} does not convert to ppm. Use ppm, ppb, mL/L or % vol.")
+        powers.append(TO_PPM[measure])
+    if any(powers):
+        table.notes.append("Gases are converted to ppm from the unit that each row gives.")
+    return np.array(powers)[codes]
