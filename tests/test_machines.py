@@ -10,9 +10,9 @@ import pytest
 from filelock import FileLock
 
 from dgadiag import cli
-from dgadiag.execution.locks import is_busy, presence, turn
 from dgadiag.execution.worker import attempt
 from dgadiag.files import write_text
+from dgadiag.results.locks import is_busy, presence, turn
 
 SELECT = """
 import numpy as np

@@ -84,6 +84,8 @@ def show_paragraph(text: str, indent: int = 0, style: str | None = None) -> None
 
 
 def show_table(title: str, table: "pd.DataFrame") -> None:
+    """A column of empty text, such as `arm` in a folder without arms, is left out."""
+    table = table.loc[:, (table != "").any() | table.empty]
     numbers = set(table.select_dtypes("number"))
     rows = table.astype(object).where(table.notna(), "").itertuples(index=False)
     headings = [(name, name in numbers) for name in table]

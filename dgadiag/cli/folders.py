@@ -17,8 +17,8 @@ def status(
     import pandas as pd
 
     from dgadiag.cli.summary import say_gaps
-    from dgadiag.experiments.status import status_of
     from dgadiag.experiments.stored import load_results
+    from dgadiag.results.status import status_of
 
     results = load_results(folder)
     found = status_of(results)
@@ -41,10 +41,9 @@ def report(
 ) -> None:
     """Build the tables, figures and report again. Folders whose settings differ become arms."""
     from dgadiag.cli.summary import present, say_gaps
-    from dgadiag.execution.locks import turn
-    from dgadiag.experiments.joining import join_into
     from dgadiag.experiments.outputs import write_outputs
-    from dgadiag.experiments.stored import load_results
+    from dgadiag.experiments.stored import join_into, load_results
+    from dgadiag.results.locks import turn
 
     target = join_into(out, folders)
     with turn(target):

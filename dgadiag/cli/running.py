@@ -1,6 +1,5 @@
 """One invocation of an experiment command, from its plan to its exit code."""
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from contextlib import ExitStack, closing
 from pathlib import Path
@@ -14,17 +13,17 @@ from dgadiag.config.schema import Config
 from dgadiag.execution.cluster import DaskPool
 from dgadiag.execution.estimate import Trial
 from dgadiag.execution.journal import Failure
-from dgadiag.execution.locks import presence, turn
 from dgadiag.execution.pools import LocalPool, Pool, available_cores
 from dgadiag.execution.runner import Runner, outstanding, shard
 from dgadiag.execution.units import Key
-from dgadiag.experiments.folder import examine
-from dgadiag.experiments.outputs import current_summary, withdraw_outputs, write_outputs
+from dgadiag.experiments.outputs import current_summary, write_outputs
 from dgadiag.experiments.plan import make_plan
-from dgadiag.experiments.stored import load_results, store_of
+from dgadiag.experiments.stored import folder_at, load_results
 from dgadiag.report.summary import Summary
-from dgadiag.results.arms import own_names
+from dgadiag.results.locks import presence, turn
+from dgadiag.results.outputs import withdraw_outputs
 from dgadiag.results.results import Results
+from dgadiag.results.reuse import examine
 from dgadiag.results.settings import has_plug_in
 from dgadiag.text import counted
 
@@ -44,33 +43,34 @@ class Invocation:
         self.stages, self.part, self.quiet = stages, part, quiet
         self.plan, self.force = plan, force
         self.wanted = shard(plan.tasks(stages), *(part or (1, 1)))
-        self._examine(out or plan.default_folder)
+        self.path = out or plan.default_folder
+        self._examine()
         self._introduce_data()
-        if self.folder.manifest["earlier_configs"]:
+        if self.reuse.manifest["earlier_configs"]:
             self._note("The tables also cover the units that earlier configs left in this folder.")
 
     def run(self, jobs: int | None, scheduler: str | None) -> int:
-        path = self.folder.path
+        path = self.path
         with ExitStack() as stack:
             pool = stack.enter_context(closing(_pool(jobs, scheduler if self.tasks else None)))
             with turn(path):
-                self._examine(path)  # Again, now that no other command can come between.
+                self._examine()  # Again, now that no other command can come between.
                 stack.enter_context(presence(path))
-                if self.folder.stale:
+                if self.reuse.stale:
                     withdraw_outputs(path)
-                self.folder.open()
+                self.reuse.start()
             workers = counted(min(pool.size, len(self.tasks)), "worker")
             self._note(f"{self._counts()}{f' on {workers}' if self.tasks else ''}.")
             try:
                 with watching(self.tasks, self.quiet) as observe:
-                    runner = Runner(store_of(path), pool, observe)
-                    failures = runner.run(self.tasks, self.folder.done)
+                    runner = Runner(self.reuse.folder.store, pool, observe)
+                    failures = runner.run(self.tasks, self.reuse.done)
             except (KeyboardInterrupt, SystemExit, OSError):
                 say(f"Stopped. What is finished is kept in {path}; the same command goes on.")
                 raise
         with turn(path):
             results = load_results(path)
-            self.folder.require_unshared(results)
+            self.reuse.require_unshared(results)
             is_early = self.part and results.missing
             summary = _summary(results, path) if results.units and not is_early else Summary()
         lost = [task.key for task in self.wanted if task.key not in results.units]
@@ -88,20 +88,22 @@ class Invocation:
 
     def estimate(self, jobs: int | None, scheduler: str | None) -> int:
         show(f"{self._counts()}.")
-        if self.folder.stale:
-            show(f"--force would delete {counted(len(self.folder.stale), 'unit')}.")
+        if self.reuse.stale:
+            show(f"--force would delete {counted(len(self.reuse.stale), 'unit')}.")
         if not self.tasks:
             return 0
         work = pd.DataFrame(
-            {"dataset": task.key.dataset, "stage": task.key.stage, "units": 1}
+            {"dataset": task.key.dataset, "arm": task.key.arm, "stage": task.key.stage, "units": 1}
             | {"evaluations": task.requests}
             for task in self.tasks
         )
-        show_table("To do", work.groupby(["dataset", "stage"], sort=False).sum().reset_index())
+        show_table(
+            "To do", work.groupby(["dataset", "arm", "stage"], sort=False).sum().reset_index()
+        )
         self._note("Timing a few seconds of each kind of unit.")
         with closing(_pool(jobs, scheduler)) as pool:
             workers = pool.size if scheduler else min(pool.size, available_cores())
-            trial = Trial(pool, self.folder.done)
+            trial = Trial(pool, self.reuse.done)
             seconds = trial.estimated_seconds(self.tasks, workers)
         for doubt in trial.doubts:
             say(doubt, "yellow")
@@ -109,18 +111,16 @@ class Invocation:
         return 0
 
     def _introduce_data(self) -> None:
-        by_name = defaultdict(list)
-        for dataset, name in own_names(self.plan.about_data).items():
-            by_name[name].append(self.plan.about_data[dataset])
-        for name, arms in by_name.items():
-            about = arms[0]
+        arms = [arm.manifest["datasets"] for arm in self.plan.arms]
+        for name, about in arms[0].items():
             self._note(f"{name}: {counted(about['rows'], 'row')}, {about['protocol']}.")
-            notes = dict.fromkeys(note for arm in arms for note in arm["notes"])
+            notes = dict.fromkeys(note for arm in arms for note in arm[name]["notes"])
             for line in *about["credits"], *notes:
                 self._note(line)
             for gap in about["dropped"]:
                 say(f"Dropped {counted(gap['rows'], 'row')} of {gap['file']}: {gap['reason']}.")
-        if shared := len(self.plan.shared):
+        stages = self.plan.stages
+        if shared := sum(map(len, stages.values())) - len(self.plan.tasks(stages)):
             self._note(f"The arms share what they have in common: {counted(shared, 'unit')} fewer.")
 
     def _say_tracebacks(self, failures: Mapping[Key, Failure]) -> None:
@@ -132,15 +132,14 @@ class Invocation:
         for traceback in dict.fromkeys(filter(None, first.values())):
             say(traceback.rstrip())
 
-    def _examine(self, path: Path) -> None:
-        self.folder = examine(path, self.plan, self.stages, self.force)
-        self.tasks = outstanding(self.wanted, self.folder.done)
+    def _examine(self) -> None:
+        config, arms = self.plan.resolved_config(), self.plan.arms
+        self.reuse = examine(folder_at(self.path), config, arms, self.stages, self.force)
+        self.tasks = outstanding(self.wanted, self.reuse.done)
 
     def _counts(self) -> str:
-        finished = sum(task.key in self.folder.done for task in self.wanted)
-        return (
-            f"{self.folder.path}: {counted(finished, 'unit')} finished, {len(self.tasks):,} to do"
-        )
+        finished = sum(task.key in self.reuse.done for task in self.wanted)
+        return f"{self.path}: {counted(finished, 'unit')} finished, {len(self.tasks):,} to do"
 
     def _note(self, message: str) -> None:
         if not self.quiet:

@@ -9,8 +9,7 @@ from dgadiag.cli.console import WIDTH, say, show, show_grid, show_paragraph
 from dgadiag.execution.units import Key
 from dgadiag.report.summary import Screen, Summary
 from dgadiag.report.table import Column, Table
-from dgadiag.results.arms import ARMS
-from dgadiag.results.results import Results
+from dgadiag.results.results import ARMS, Results
 from dgadiag.results.settings import describe_differences
 from dgadiag.text import counted
 

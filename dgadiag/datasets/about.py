@@ -1,11 +1,9 @@
 """What a manifest says about a data set."""
 
-from typing import Annotated, Any, Literal, NotRequired
+from typing import Annotated, Literal, NotRequired
 
 from pydantic import Field
 from typing_extensions import TypedDict
-
-from dgadiag.config.schema import ARM_NAME
 
 
 class Dropped(TypedDict):
@@ -22,13 +20,6 @@ class Origin(TypedDict):
     first: int
     last: int
     ids: NotRequired[list[str]]
-
-
-class ArmAbout(TypedDict):
-    name: Annotated[str, Field(pattern=ARM_NAME)]
-    dataset: str  # The data set's own name, which its arms have in common.
-    changes: str  # In words.
-    config: dict[str, Any]  # With those changes made.
 
 
 class SplitAbout(TypedDict):
@@ -66,4 +57,3 @@ class RowsAbout(TypedDict):
 class DataAbout(RowsAbout):
     protocol: str
     split: SplitAbout
-    arm: NotRequired[ArmAbout]

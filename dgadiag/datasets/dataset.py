@@ -32,6 +32,7 @@ class Dataset:
     classes: list[str]
     groups: np.ndarray  # Rows of one group stay on one side of every split.
     sources: np.ndarray  # Each row's source, numbered in order of appearance.
+    traced_sources: np.ndarray  # The same, unless a public set's one file includes others.
     fixed_test: np.ndarray  # True for the rows of `data.test`.
     features: list[str]
     about: RowsAbout
@@ -115,6 +116,7 @@ def assemble(
         labels,
         classes,
         groups,
+        sources,
         sources,
         fixed_test,
         features,

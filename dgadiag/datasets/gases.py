@@ -1,6 +1,7 @@
 """The rows of gas data that an experiment uses: labelled, complete, and each in one source."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -10,6 +11,7 @@ from dgadiag.classical.merging import is_normal
 from dgadiag.config.schema import Data
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.copies import copy_groups, copy_keys, near_copies
+from dgadiag.data.keys import gas_keys
 from dgadiag.data.leaks import has_gas, shared_rows
 from dgadiag.data.names import CLASSES, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.data.splits import joined_groups
@@ -80,11 +82,26 @@ def load_gases(data: Data, *wanted: Sequence[str]) -> list[Dataset]:
         dataset.about["merged"] = merged
     if wider := wider_classes(dataset.classes, merged):
         dataset.about["wider_classes"] = wider
+    dataset = _with_traced_sources(dataset)
     gases = table.columns.intersection(GASES)
     return [
         dataset.with_features(own, list(dict.fromkeys([*gases, *read_by(own)])))
         for own, *_ in choices
     ]
+
+
+def _with_traced_sources(dataset: Dataset) -> Dataset:
+    """A public set of one file may include another, which says where those rows came from."""
+    known, sources = dataset.about["catalogue"], dataset.about["sources"]
+    included = CATALOGUE[known[0]].includes if known and len(sources) == 1 else None
+    if not included:
+        return dataset
+    rows = read_file(included, need_dates=False).table
+    by_gases = rows[SOURCE].groupby(gas_keys(rows)).first()
+    traced = by_gases.reindex(gas_keys(dataset.table)).fillna(sources[0])
+    codes, names = pd.factorize(traced, sort=True)
+    about = dataset.about | {"traced_sources": names.tolist()}
+    return replace(dataset, traced_sources=codes, about=about)
 
 
 def _places(reading: Reading, file: str, kept: pd.DataFrame) -> pd.DataFrame:

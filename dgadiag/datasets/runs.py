@@ -9,7 +9,7 @@ import pandas as pd
 
 from dgadiag.config.schema import Config
 from dgadiag.data.splits import folds_of, held_out
-from dgadiag.datasets.about import SplitAbout
+from dgadiag.datasets.about import DataAbout, SplitAbout
 from dgadiag.datasets.dataset import UNRELATED_IDS, Dataset
 from dgadiag.errors import InputError
 from dgadiag.execution.units import derived_seed
@@ -67,7 +67,6 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
             )
         rounds = ceil(count / sources)
         tests = [dataset.sources == source for _ in range(rounds) for source in range(sources)]
-        _note_withheld(dataset)
     elif split.kind == "holdout":
         seeds = (derived_seed(config.seed, "holdout", run) for run in range(count))
         tests = [held_out(labels, groups, split.test_share, seed) for seed in seeds]
@@ -88,14 +87,16 @@ def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:
     return runs
 
 
-def _note_withheld(dataset: Dataset) -> None:
+def about_of(dataset: Dataset, config: Config) -> DataAbout:
+    """What a manifest says of it."""
+    split, notes = split_of(dataset, config), list(dataset.about["notes"])
     spread = pd.Series(dataset.sources).groupby(dataset.groups).transform("nunique")
-    note = (
-        f"{counted((spread > 1).sum(), 'row')} share gases or an id with another source, and do "
-        f"not train when that one is tested. {UNRELATED_IDS}"
-    )
-    if (spread > 1).any() and note not in dataset.about["notes"]:
-        dataset.about["notes"].append(note)
+    if split["kind"] == "by_source" and (spread > 1).any():
+        notes.append(
+            f"{counted((spread > 1).sum(), 'row')} share gases or an id with another source, and "
+            f"do not train when that one is tested. {UNRELATED_IDS}"
+        )
+    return {**dataset.about, "notes": notes, "protocol": describe(dataset, config), "split": split}
 
 
 def final_run(dataset: Dataset, config: Config) -> Run:

@@ -41,7 +41,7 @@ class Trial:
         """Wall-clock time on `workers` workers like those of the pool."""
         families = defaultdict(list)
         for task in tasks:
-            families[task.key.dataset, task.key.stage, task.family].append(task)
+            families[task.key.arm, task.key.dataset, task.key.stage, task.family].append(task)
         started, repeated = time.perf_counter(), 0.0
         for family in families.values():
             probe = self._probe(family[0])
@@ -49,7 +49,7 @@ class Trial:
             repeated += requests * DISTINCT_SHARE * probe.per_score + len(family) * probe.per_task
         # Whatever else the probes took, such as importing and compiling, every worker pays once.
         once = max(0.0, time.perf_counter() - started - self._explained)
-        for task in {task.key[:-1]: task for task in reversed(tasks)}.values():
+        for task in {task.key._replace(run=0): task for task in reversed(tasks)}.values():
             if task.rehearsal:
                 self._attempt(task.key, task.rehearsal, {}, {})
         return once + repeated / min(workers, len(tasks) or 1)

@@ -4,15 +4,25 @@ from collections import defaultdict, deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import FIRST_COMPLETED, Future, wait
 from dataclasses import dataclass, field
+from typing import Protocol
 
 from dgadiag.execution.journal import Failure, lasting
 from dgadiag.execution.pools import Pool
-from dgadiag.execution.store import Store
 from dgadiag.execution.units import Json, Key, Task, Unit
 from dgadiag.execution.worker import Slice, attempt
 
 Observer = Callable[[Task, int, bool], None]  # A task, its scores so far, and whether it ended.
 ATTEMPTS = 2  # A unit whose worker dies is tried once more.
+
+
+class Store(Protocol):
+    def save(self, unit: Unit) -> None: ...
+
+    def fail(self, task: Task, failure: Failure) -> None: ...
+
+    def journal(self, task: Task, scores: dict[str, float], seconds: float) -> None: ...
+
+    def journalled(self, task: Task) -> tuple[dict[str, float], float]: ...
 
 
 def shard(tasks: Sequence[Task], number: int, count: int) -> Sequence[Task]:
@@ -101,7 +111,7 @@ class Runner:
             self._ready.appendleft(job)
 
     def _fail(self, task: Task, failure: Failure) -> None:
-        self._store.fail(task.key, *failure)
+        self._store.fail(task, failure)
         self._failures[task.key] = failure
         self._observe(task, 0, True)
         for follower in self._waiting.pop(task.key, []):

@@ -2,9 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Callable
-from dataclasses import dataclass
-from itertools import zip_longest
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from dgadiag.execution.journal import Journal
@@ -16,23 +15,27 @@ Work = Callable[[Journal, Json], Json]
 class Key(NamedTuple):
     dataset: str
     stage: str
-    method: str
-    variant: str
+    method: str  # Its label, such as `pso@calm+lstm`.
+    variant: str  # What sets apart several units of one method and run, such as `share=0.5`.
     run: int
+    arm: str = ""
 
     @classmethod
-    def of(cls, dataset: str, stage: str, label: str, run: int) -> "Key":
-        """From a label such as `pso`, `pso@calm` or `pso@calm+lstm`."""
-        names, _, variants = zip(*(part.partition("@") for part in label.split("+")), strict=True)
-        return cls(dataset, stage, "+".join(names), "+".join(variants).rstrip("+"), run)
+    def of(cls, dataset: str, stage: str, method: object, run: int) -> "Key":
+        return cls(dataset, stage, str(method), "", run)
+
+    @property
+    def stored(self) -> tuple[str, str, str, str, int]:
+        """Without the arm, on which no result depends."""
+        return self[:5]
 
     @property
     def label(self) -> str:
-        parts = zip_longest(self.method.split("+"), self.variant.split("+"))
-        return "+".join(f"{name}@{variant}" if variant else name for name, variant in parts)
+        return f"{self.method}@{self.variant}" if self.variant else self.method
 
     def __str__(self) -> str:
-        return f"{self.stage} {self.label} run {self.run} on {self.dataset}"
+        arm = f", arm {self.arm}" if self.arm else ""
+        return f"{self.stage} {self.label} run {self.run} on {self.dataset}{arm}"
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,30 @@ class Task:
     # For a dry run: a quick check of what sets it apart in its family, and results to expect.
     rehearsal: Work | None = None
     guesses: tuple[Json, ...] = ({},)
+
+
+def with_needs(tasks: Iterable[Task]) -> Iterator[Task]:
+    """Each task, after those that it needs."""
+    for task in tasks:
+        yield from with_needs([task.needs] if task.needs else [])
+        yield task
+
+
+def identity(unit: Task | Unit) -> str:
+    """Of all that its result depends on."""
+    return digest(unit.key.stored, unit.settings)
+
+
+def shared_once(tasks: Iterable[Task]) -> list[Task]:
+    """A task that several arms ask for, or need, stands under the first of them."""
+    first: dict[str, Task] = {}
+
+    def shared(task: Task) -> Task:
+        return first.setdefault(
+            identity(task), replace(task, needs=task.needs and shared(task.needs))
+        )
+
+    return list({task.key: task for task in map(shared, tasks)}.values())
 
 
 def digest(*parts: Any) -> str:

@@ -13,13 +13,14 @@ from dgadiag.config.schema import Config
 from dgadiag.datasets.about import DataAbout
 from dgadiag.datasets.dataset import Dataset, dataset_name
 from dgadiag.datasets.gases import load_gases
-from dgadiag.datasets.runs import describe, outer_runs, require_learnable, split_of
+from dgadiag.datasets.runs import about_of, outer_runs, require_learnable
 from dgadiag.datasets.tables import load_table
 from dgadiag.errors import InputError
-from dgadiag.execution.units import Json, Key, Task
-from dgadiag.experiments.sharing import as_stored, find_shared
+from dgadiag.execution.units import Json, Task, shared_once
+from dgadiag.execution.worker import library_versions
 from dgadiag.experiments.stored import KINDS
-from dgadiag.results.arms import in_arm, own_names
+from dgadiag.results.manifest import FORMAT, Manifest
+from dgadiag.results.reuse import ArmPlan
 from dgadiag.stages import STAGES, Stage
 from dgadiag.stages.methods import check_parameters
 from dgadiag.stages.settings import revision_of
@@ -30,28 +31,26 @@ class Plan:
     name: str
     config: Config
     datasets: list[Dataset]  # Each once for every arm.
-    about_data: dict[str, DataAbout]
-    stages: dict[str, list[Task]]  # Those that arms share stand under each of them.
+    arms: list[ArmPlan]
 
     @property
     def default_folder(self) -> Path:
-        names = set(own_names(self.about_data).values())
+        names = self.arms[0].manifest["datasets"]
         alone = names if len(names) == 1 else ()
         return Path("results", "-".join([self.name, *alone]).replace("/", "_"))
 
     @cached_property
-    def shared(self) -> dict[Key, Key]:
-        if not self.config.arms:
-            return {}
-        return find_shared(self.asked(self.stages), own_names(self.about_data))
-
-    def asked(self, stages: Iterable[str]) -> list[Task]:
-        return [task for stage in stages for task in self.stages.get(stage, [])]
+    def stages(self) -> dict[str, list[Task]]:
+        """Those that arms share stand under each of them."""
+        return {
+            stage: [task for arm in self.arms for task in arm.stages.get(stage, [])]
+            for stage in stages_of(self.config)
+        }
 
     def tasks(self, stages: Iterable[str]) -> list[Task]:
         """Those to compute: one that arms share comes once."""
-        stored = (as_stored(task, self.shared) for task in self.asked(stages))
-        return list({task.key: task for task in stored}.values())
+        asked = [task for stage in stages for task in self.stages.get(stage, [])]
+        return shared_once(asked) if len(self.arms) > 1 else asked
 
     def resolved_config(self) -> Json:
         return _resolved(self.config)
@@ -60,7 +59,6 @@ class Plan:
 def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
     """The tasks of all the config's stages. The data must suit those that are to run now."""
     arms = arm_configs(config)
-    tasks: dict[str, list[Task]] = {stage: [] for stage in stages_of(config)}
     names = [dataset_name(data) for data in config.data]
     if twice := {name for name in names if names.count(name) > 1}:
         raise InputError(f"Two data sets are called {twice.pop()!r}. Give each its own `name`.")
@@ -71,28 +69,47 @@ def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
     has_gases = any(data.has_gases for data in config.data)
     if not has_gases and all(stage.planner.needs_gases for stage in asked):
         raise InputError(f"{asked[0].command} needs gases, and {names[0]} is a table without them.")
-    loaded = [_load(arms, place) for place in range(len(names))]
-    datasets, about = [], dict[str, DataAbout]()
-    for arm, whole in arms.items():
-        for data, by_arm in zip(whole.data, loaded, strict=True):
-            own, plain = whole.for_data(data), by_arm[arm]
-            datasets.append(dataset := replace(plain, name=in_arm(plain.name, arm)))
-            with _naming(arm):
-                for stage, found in _tasks_by_stage(dataset, own, asked):
-                    tasks[stage] += found
-            protocol, split = describe(dataset, own), split_of(dataset, own)
-            about[dataset.name] = {**dataset.about, "protocol": protocol, "split": split}
-            if arm:
-                about[dataset.name]["arm"] = {
-                    "name": arm,
-                    "dataset": plain.name,
-                    "changes": described(config, arm),
-                    "config": _resolved(whole),
-                }
-    if not any(tasks[stage.name] for stage in asked):
-        reasons = [note for dataset in datasets for note in dataset.about["notes"]]
+    loaded, plans = [_load(arms, place) for place in range(len(names))], []
+    for arm, own in arms.items():
+        with _naming(arm):
+            plans.append(_plan_arm(name, arm, own, [by_arm[arm] for by_arm in loaded], asked))
+        if arm:
+            plans[-1].manifest["arm"] = {"name": arm, "changes": described(config, arm)}
+    if not any(plan.stages.get(stage.name) for plan in plans for stage in asked):
+        reasons = [
+            note for about in plans[-1].manifest["datasets"].values() for note in about["notes"]
+        ]
         raise InputError(" ".join(["There is nothing to do.", *reasons[-1:]]))
-    return Plan(name, config, datasets, about, tasks)
+    return Plan(name, config, [by_arm[arm] for arm in arms for by_arm in loaded], plans)
+
+
+def _plan_arm(
+    name: str, arm: str, whole: Config, datasets: list[Dataset], asked: list[Stage]
+) -> ArmPlan:
+    tasks: dict[str, list[Task]] = {stage: [] for stage in whole.stages}
+    abouts: dict[str, DataAbout] = {}
+    for data, dataset in zip(whole.data, datasets, strict=True):
+        config = whole.for_data(data)
+        if any(stage.planner.learns and stage.name in config.stages for stage in asked):
+            require_learnable(dataset, config)
+        abouts[dataset.name] = about = about_of(dataset, config)
+        counts = {stage: section.run_count(config) for stage, section in config.stages.items()}
+        runs = {count: outer_runs(dataset, config, count) for count in set(counts.values())}
+        for stage, count in counts.items():
+            planner = STAGES[stage].planner
+            tasks[stage] += [_stamped(task, arm) for task in planner.tasks(config, runs[count])]
+            about["notes"] += planner.notes(config, runs[count])
+    manifest: Manifest = {
+        "format": FORMAT,
+        "name": name,
+        "stages": [],
+        "versions": library_versions(),
+        "datasets": abouts,
+        "config": _resolved(whole),
+        "planned": [],
+        "settings": {},
+    }
+    return ArmPlan(manifest, tasks)
 
 
 @contextmanager
@@ -137,20 +154,11 @@ def _have_same_rows(first: Dataset, second: Dataset) -> bool:
     )
 
 
-def _tasks_by_stage(
-    dataset: Dataset, config: Config, asked: list[Stage]
-) -> Iterator[tuple[str, list[Task]]]:
-    if any(stage.planner.learns and stage.name in config.stages for stage in asked):
-        require_learnable(dataset, config)
-    counts = {stage: section.run_count(config) for stage, section in config.stages.items()}
-    runs = {count: outer_runs(dataset, config, count) for count in set(counts.values())}
-    for stage, count in counts.items():
-        yield stage, list(map(_with_revisions, STAGES[stage].planner.tasks(config, runs[count])))
-
-
-def _with_revisions(task: Task) -> Task:
+def _stamped(task: Task, arm: str) -> Task:
+    """With its arm, and the revisions that every task depends on."""
     settings = task.settings | revision_of("splits") | KINDS[task.key.stage].revised
-    return replace(task, settings=settings, needs=task.needs and _with_revisions(task.needs))
+    needs = task.needs and _stamped(task.needs, arm)
+    return replace(task, key=task.key._replace(arm=arm), settings=settings, needs=needs)
 
 
 def _resolved(config: Config) -> Json:

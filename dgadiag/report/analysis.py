@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from dgadiag.execution.units import Key, identity
 from dgadiag.report import inference
 from dgadiag.report.provenance import protocol_of
 from dgadiag.report.reporter import Finding, Reporter
@@ -79,10 +80,12 @@ def _findings(parts: list[Part]) -> Iterator[dict[str, str]]:
 
 
 def timings_of(results: Results) -> pd.DataFrame:
-    return pd.DataFrame(
-        [
-            (unit.key.dataset, unit.key.stage, unit.key.label, unit.key.run, round(unit.seconds, 4))
-            for unit in sorted(results.in_order, key=lambda unit: unit.key.stage)
-        ],
-        columns=["dataset", "stage", "method", "run", "seconds"],
-    )
+    units = sorted(results.in_order, key=lambda unit: unit.key.stage)
+    keys = pd.DataFrame([unit.key for unit in units], columns=Key._fields)
+    table = keys.assign(
+        method=[unit.key.label for unit in units],
+        seconds=[round(unit.seconds, 4) for unit in units],
+    )[["dataset", "arm", "stage", "method", "run", "seconds"]]
+    if "arms" not in results.manifest:
+        return table.drop(columns="arm")
+    return table[~pd.Index(map(identity, units)).duplicated()]  # A shared unit took its time once.

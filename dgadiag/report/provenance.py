@@ -7,10 +7,9 @@ def is_synthetic(about: DataAbout) -> bool:
     return "synthetic" in about["catalogue"]
 
 
-def place_of(dataset: str, about: DataAbout) -> str:
+def place_of(dataset: str, about: DataAbout, arm: str) -> str:
     name = f"{dataset} (synthetic data)" if is_synthetic(about) else dataset
-    arm = f", arm {about['arm']['name']}" if "arm" in about else ""
-    return f"{name}{arm}, {about['protocol']}"
+    return ", ".join(filter(None, [name, arm and f"arm {arm}", about["protocol"]]))
 
 
 def protocol_of(about: DataAbout) -> str:

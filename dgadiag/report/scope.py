@@ -42,7 +42,7 @@ class Scope:
 
     @property
     def place(self) -> str:
-        return place_of(self.dataset, self.about)
+        return place_of(self.dataset, self.about, self.results.arm)
 
     @property
     def source(self) -> str:

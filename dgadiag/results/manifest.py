@@ -1,27 +1,32 @@
 """The manifest: what a folder is to hold, and what its units were made with."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from functools import cache
 from typing import Annotated, Any, NotRequired
 
 from pydantic import ConfigDict, Field, Strict, TypeAdapter, with_config
 from typing_extensions import TypedDict
 
-from dgadiag.config.schema import Publish
+from dgadiag.config.schema import ARM_NAME, Publish
 from dgadiag.datasets.about import DataAbout
 from dgadiag.execution.units import Json, Key
 from dgadiag.results.settings import are_settings
 
-FORMAT = 2
+FORMAT = 3
 # Data set, stage, method, variant and runs. JSON has only lists, which strict tuples refuse.
-Planned = Annotated[tuple[str, str, str, str, list[int]], Strict(False)]
-# The data set that holds some units, and those units as another arm has planned them.
-Shared = Annotated[tuple[str, Planned], Strict(False)]
+Entry = Annotated[tuple[str, str, str, str, list[int]], Strict(False)]
+
+
+class Arm(TypedDict):
+    name: Annotated[str, Field(pattern=ARM_NAME)]
+    changes: str  # In words.
 
 
 @with_config(ConfigDict(strict=True))
 class Manifest(TypedDict):
+    """With arms, each has a whole manifest of its own, and the outer one plans nothing."""
+
     format: Annotated[int, Field(ge=1)]
     name: str
     stages: list[str]
@@ -29,28 +34,45 @@ class Manifest(TypedDict):
     datasets: Annotated[dict[str, DataAbout], Field(min_length=1)]
     config: Json
     earlier_configs: NotRequired[list[Json]]
-    planned: list[Planned]
-    shared: NotRequired[list[Shared]]
-    settings: NotRequired[dict[str, Json]]  # By data set. Format 1 has none.
+    planned: list[Entry]
+    settings: dict[str, Json]  # By data set.
+    arms: NotRequired[list["Manifest"]]
+    arm: NotRequired[Arm]
+    kept: NotRequired[list[Entry]]  # The units that an arm holds, and no longer plans.
+
+
+def arms_of(manifest: Manifest) -> dict[str, Manifest]:
+    """By name. A folder without arms is one, nameless arm."""
+    return {arm_name(arm): arm for arm in manifest.get("arms") or [manifest]}
+
+
+def arm_name(manifest: Manifest) -> str:
+    return manifest["arm"]["name"] if "arm" in manifest else ""
+
+
+def with_arms(whole: Manifest, arms: list[Manifest]) -> Manifest:
+    """`whole`, with these in the place of its own plan or arms."""
+    first = arms[0]
+    if not arm_name(first):
+        return first
+    return whole | {"datasets": first["datasets"], "planned": [], "settings": {}, "arms": arms}
 
 
 def check_manifest(manifest: Any) -> None:
     """Raises ValueError unless a report can be built on it."""
     _adapter().validate_python(manifest)
-    settings = manifest.get("settings", {})
-    arms = [about["arm"]["config"] for about in manifest["datasets"].values() if "arm" in about]
-    if 0 < len(arms) < len(manifest["datasets"]):
-        raise ValueError("a data set has no arm")
-    for config in *distinct_configs(manifest), *arms:
+    arms = arms_of(manifest).values()
+    for config in distinct_configs(manifest, *arms):
         Publish.model_validate(config.get("publish", {}))
         if not isinstance(config.get("seed"), int):
             raise ValueError("a config has no seed")
-    if not {key.dataset for key in planned_keys(manifest)} <= manifest["datasets"].keys():
-        raise ValueError("a unit is planned on unknown data")
-    if manifest["format"] > 1 and settings.keys() != manifest["datasets"].keys():
-        raise ValueError("a data set has no settings")
-    if not all(map(are_settings, settings.values())):
-        raise ValueError("a method's settings are no mapping")
+    for arm in arms:
+        if not {key.dataset for key in planned_keys(arm)} <= arm["datasets"].keys():
+            raise ValueError("a unit is planned on unknown data")
+        if arm["settings"].keys() != arm["datasets"].keys():
+            raise ValueError("a data set has no settings")
+        if not all(map(are_settings, arm["settings"].values())):
+            raise ValueError("a method's settings are no mapping")
 
 
 @cache
@@ -59,30 +81,23 @@ def _adapter() -> TypeAdapter[Manifest]:
 
 
 def planned_keys(manifest: Manifest) -> list[Key]:
-    return [Key._make([*method, run]) for *method, runs in manifest["planned"] for run in runs]
+    arms = arms_of(manifest).items()
+    return [key for name, arm in arms for key in keys_of(arm["planned"], name)]
 
 
-def planned_entries(keys: Iterable[Key]) -> list[Planned]:
+def held_keys(arm: Manifest) -> list[Key]:
+    return keys_of([*arm["planned"], *arm.get("kept", ())], arm_name(arm))
+
+
+def keys_of(entries: Iterable[Entry], arm: str = "") -> list[Key]:
+    return [Key._make([*method, run, arm]) for *method, runs in entries for run in runs]
+
+
+def entries_of(keys: Iterable[Key]) -> list[Entry]:
     runs = defaultdict(set)
     for key in keys:
-        runs[key[:-1]].add(key.run)
+        runs[key.dataset, key.stage, key.method, key.variant].add(key.run)
     return [(*method, sorted(numbers)) for method, numbers in runs.items()]
-
-
-def shared_keys(manifest: Manifest) -> dict[Key, Key]:
-    """For each unit that an arm takes from another, the key that it is stored under."""
-    return {
-        Key._make([dataset, *method, run]): Key._make([owner, *method, run])
-        for owner, (dataset, *method, runs) in manifest.get("shared", ())
-        for run in runs
-    }
-
-
-def shared_entries(shared: Mapping[Key, Key]) -> list[Shared]:
-    by_owner = defaultdict(list)
-    for key, stored in shared.items():
-        by_owner[stored.dataset].append(key)
-    return [(owner, entry) for owner, keys in by_owner.items() for entry in planned_entries(keys)]
 
 
 def distinct_configs(*manifests: Manifest) -> list[Json]:

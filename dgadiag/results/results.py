@@ -10,8 +10,11 @@ import pandas as pd
 from dgadiag.config.schema import Publish
 from dgadiag.datasets.about import DataAbout
 from dgadiag.execution.units import Key
-from dgadiag.results.manifest import Manifest, planned_keys, shared_keys
+from dgadiag.results.manifest import Manifest, arm_name, arms_of, planned_keys
 from dgadiag.results.records import Done, Kind, R
+from dgadiag.results.settings import Differences
+
+ARMS = "arms"  # The folder of their table, and of the models of all but the first.
 
 
 @dataclass(frozen=True)
@@ -20,7 +23,7 @@ class Results:
     units: dict[Key, Done[Any]]
     failures: dict[Key, str]
     # How the units that were left out disagree with the manifest, or with the others.
-    differences: dict[str, str] = field(default_factory=dict)
+    differences: Differences = field(default_factory=dict)
 
     @property
     def datasets(self) -> dict[str, DataAbout]:
@@ -32,9 +35,22 @@ class Results:
 
     @property
     def planned(self) -> list[Key]:
-        """A unit that arms share comes once."""
-        shared = shared_keys(self.manifest)
-        return [key for key in planned_keys(self.manifest) if key not in shared]
+        return planned_keys(self.manifest)
+
+    @property
+    def arm(self) -> str:
+        return arm_name(self.manifest)
+
+    def by_arm(self) -> dict[str, "Results"]:
+        """Each arm as an experiment of its own."""
+        return {
+            name: Results(
+                manifest,
+                {key: unit for key, unit in self.units.items() if key.arm == name},
+                {key: reason for key, reason in self.failures.items() if key.arm == name},
+            )
+            for name, manifest in arms_of(self.manifest).items()
+        }
 
     @property
     def missing(self) -> list[Key]:
@@ -43,8 +59,9 @@ class Results:
     @cached_property
     def in_order(self) -> list[Done[Any]]:
         """As the config names them; methods that it no longer names come last."""
-        rank = {tuple(method): n for n, (*method, _) in enumerate(self.manifest["planned"])}
-        keys = sorted(self.units, key=lambda key: (rank.get(key[:-1], len(rank)), key))
+        methods = dict.fromkeys(key._replace(run=0) for key in self.planned)
+        rank = {method: n for n, method in enumerate(methods)}
+        keys = sorted(self.units, key=lambda key: (rank.get(key._replace(run=0), len(rank)), key))
         return [self.units[key] for key in keys]
 
     def of(self, kind: Kind[R], dataset: str | None = None) -> list[Done[R]]:

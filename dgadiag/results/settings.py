@@ -2,12 +2,22 @@
 
 import json
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, NamedTuple
 
 from dgadiag.execution.units import Json
 
 UNSET = "not set"
 BY_METHOD = "parameters.", "defaults.", "modules."
+NAMED = 6  # Differences in a message.
+
+
+class Difference(NamedTuple):
+    what: str  # A whole clause, if there are no values to give.
+    values: tuple[Any, Any] | None = None  # The stored one, and the wanted one.
+
+
+Differences = dict[str, Difference]  # By dotted key.
+OTHER_DATA = {"data": Difference("the data differs")}
 
 
 class Settings:
@@ -20,23 +30,25 @@ class Settings:
         """Take on the names that have no value yet."""
         self.by_dataset[dataset] = settings | self.by_dataset[dataset]
 
-    def differences_from(self, by_dataset: Mapping[str, Json]) -> dict[str, str]:
-        found: dict[str, str] = {}
-        for dataset, stated in by_dataset.items():
-            found |= self.differences(dataset, stated)
-        return found
-
-    def differences(self, dataset: str, stored: Json) -> dict[str, str]:
-        """In words, by dotted key: where `stored` is otherwise."""
+    def differences(self, dataset: str, stored: Json) -> Differences:
+        """Where `stored` is otherwise."""
         if dataset not in self.by_dataset:
-            return {dataset: f"the data is {dataset} there"}
-        wanted, found = self.by_dataset[dataset], dict[str, str]()
+            return {dataset: Difference(f"the data is {dataset} there")}
+        wanted, found = self.by_dataset[dataset], Differences()
         for name in filter(wanted.__contains__, stored):
             if name.startswith("parameters."):
                 found |= _compare(name, *_resolved(name, stored, wanted))
             elif not name.startswith("defaults."):
                 found |= _compare(name, stored[name], wanted[name])
         return found
+
+
+def differences_between(wanted: Mapping[str, Json], stated: Mapping[str, Json]) -> Differences:
+    """Both are by data set."""
+    settings, found = Settings(wanted), Differences()
+    for dataset, own in stated.items():
+        found |= settings.differences(dataset, own)
+    return found
 
 
 def are_settings(settings: Json) -> bool:
@@ -47,10 +59,10 @@ def has_plug_in(settings: Json) -> bool:
     return any(name.startswith("code.") for name in settings)
 
 
-def unrecorded(stored: Json, wanted: Json) -> dict[str, str]:
+def unrecorded(stored: Json, wanted: Json) -> Differences:
     """What a unit depends on today, and did not record when it was made."""
     lacking = [name for name in wanted if name not in stored and not name.startswith("defaults.")]
-    return {name: f"{name} is not recorded there" for name in lacking}
+    return {name: Difference(f"{name} is not recorded there") for name in lacking}
 
 
 def _resolved(name: str, stored: Json, wanted: Json) -> tuple[Json, Json]:
@@ -64,25 +76,29 @@ def _resolved(name: str, stored: Json, wanted: Json) -> tuple[Json, Json]:
     return {n: there.get(n, UNSET) for n in names}, {n: here.get(n, UNSET) for n in names}
 
 
-def _compare(name: str, stored: Any, wanted: Any) -> Iterator[tuple[str, str]]:
+def _compare(name: str, stored: Any, wanted: Any) -> Iterator[tuple[str, Difference]]:
     kind, _, method = name.partition(".")
     if stored == wanted:
         return
     if kind == "modules":
         changed = [module for module in stored | wanted if stored.get(module) != wanted.get(module)]
-        yield name, f"{method} imports {changed[0]}, which differs or is not recorded there"
+        yield name, Difference(f"{method} imports {changed[0]}, which differs or is not recorded")
     elif isinstance(stored, dict) and isinstance(wanted, dict):
         for key in stored | wanted:
             yield from _compare(f"{name}.{key}", stored.get(key, UNSET), wanted.get(key, UNSET))
-    elif name in ("data", "features"):
-        yield name, "the data differs" if name == "data" else "the features differ"
+    elif name == "data":
+        yield from OTHER_DATA.items()
+    elif name == "features":
+        yield name, Difference("the features differ")
     elif kind == "code":
-        yield name, f"the code of {method} differs"
+        yield name, Difference(f"the code of {method} differs")
     elif kind == "revision":
-        yield name, f"the code of {method} is revision {stored} there and {wanted} here"
+        yield name, Difference(f"the code of {method}", (f"revision {stored}", wanted))
     else:
-        yield name, f"{name} is {stored} there and {wanted} here"
+        yield name, Difference(name, (stored, wanted))
 
 
-def describe_differences(differences: Mapping[str, str], most: int = 6) -> str:
-    return "; ".join(list(differences.values())[:most])
+def describe_differences(differences: Differences, as_changes: bool = False) -> str:
+    form = "{} is {}, not {}" if as_changes else "{} is {} there and {} here"
+    first = list(differences.values())[:NAMED]
+    return "; ".join(form.format(what, *values) if values else what for what, values in first)

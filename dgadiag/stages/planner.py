@@ -1,6 +1,6 @@
 """What a stage tells the planning of an experiment."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from dgadiag.config.schema import Config, StageSection
@@ -14,6 +14,7 @@ class Planner:
     section: type[StageSection]
     kinds: Sequence[Kind]  # Of the units that it stores.
     tasks: Callable[[Config, list[Run]], list[Task]]  # For one data set.
+    notes: Callable[[Config, list[Run]], Iterable[str]] = lambda *_: ()  # On what it leaves out.
     check: Callable[[Config], None] = lambda config: None  # Before any data is read.
     learns: bool = True  # If so, every class must be large enough to split.
     needs_gases: bool = False  # If so, tables without gases skip it.

@@ -50,9 +50,7 @@ def refit(
 
 
 def key_as(key: Key, kind: Kind, variant: str = "") -> Key:
-    """The method's whole label becomes the key's method, to leave the variant free."""
-    place = "+" * key.label.count("+")  # So that it is written at the label's end.
-    return Key(key.dataset, kind.name, key.label, variant and place + variant, key.run)
+    return key._replace(stage=kind.name, variant=variant)
 
 
 def _summarised(

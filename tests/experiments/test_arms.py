@@ -9,10 +9,9 @@ from scipy import stats
 
 from dgadiag import load_model
 from dgadiag.errors import InputError
-from dgadiag.experiments.joining import join_into
 from dgadiag.experiments.outputs import write_outputs
-from dgadiag.experiments.status import status_of
-from dgadiag.experiments.stored import load_results
+from dgadiag.experiments.stored import join_into, load_results
+from dgadiag.results.status import status_of
 
 OUT = Path("out")
 FULL, ALL, RAW = (
@@ -49,11 +48,12 @@ def test_an_arm_is_the_config_with_its_changes_and_nothing_else(run):
 
 def test_what_arms_have_in_common_is_computed_once(invocation, run):
     alone, both = invocation(None).tasks, invocation(None, arms(FULL, ALL)).tasks
-    added = [task.key for task in both if task.key.dataset == "samples [all]"]
+    added = [task.key for task in both if task.key.arm == "all"]
     assert len(both) == len(alone) + len(added)
     assert sorted(key.stage for key in added) == ["final_train", *["train"] * 4]
     run(None, arms(FULL, ALL))
-    assert len(table("timings.csv")) == len(both) == status_of(load_results(OUT))["done"]
+    assert len(table("timings.csv")) == len(both) == len(list(OUT.glob("units/*/*")))
+    assert status_of(load_results(OUT))["done"] == 2 * len(alone) - 1  # One needs no final subset.
     assert table("select/runs.csv").groupby("arm").size().tolist() == [6, 6]
 
 
@@ -143,7 +143,7 @@ def test_a_mistaken_arm_is_named(plan, arm, message):
 
 def test_an_arm_can_switch_a_stage_on_and_be_switched_off(plan):
     both = arms(FULL, "b: {learning: {}}")
-    assert {task.key.dataset for task in plan(both).stages["learning"]} == {"samples [b]"}
+    assert {task.key.arm for task in plan(both).stages["learning"]} == {"b"}
     assert "learning" not in plan(both, "arms.b=null").stages
 
 
@@ -160,7 +160,7 @@ def test_two_folders_on_the_same_splits_become_arms(run):
             ours = table(name).query("stage == 'train'") if "arms" in name else table(name)
             pd.testing.assert_frame_equal(table(name, target), ours)
     assert (tables("full"), Path("full/manifest.json").read_bytes()) == before
-    about = json.loads((target / "manifest.json").read_text())["datasets"]["samples [all]"]
+    about = json.loads((target / "manifest.json").read_text())["arms"][1]
     assert about["arm"]["changes"] == "train.features is all, not gsdto"
     with pytest.raises(InputError, match="one of the arms"):
         join_into(Path("full"), [Path("full"), Path("all")])
@@ -178,7 +178,7 @@ def test_folders_on_other_splits_are_refused(run, change):
 def test_an_arm_that_skips_a_stage_still_follows_its_section(invocation):
     skipping = "skip: {select: null, train: null, importance: {}}"
     tasks = invocation(None, arms(FULL, "same: {select: null}", skipping)).tasks
-    assert {task.key.stage for task in tasks if "[full]" not in task.key.dataset} == {"importance"}
+    assert {task.key.stage for task in tasks if task.key.arm != "full"} == {"importance"}
     assert {task.key.method for task in tasks if task.key.stage == "importance"} == {
         "gsdto+knn",
         "rf",

@@ -10,10 +10,11 @@ from pathlib import Path
 import pytest
 
 from dgadiag.errors import InputError
+from dgadiag.execution.journal import Failure
 from dgadiag.experiments.outputs import analysis_of
-from dgadiag.experiments.status import status_of
-from dgadiag.experiments.stored import load_results, store_of
+from dgadiag.experiments.stored import folder_at, load_results
 from dgadiag.files import replacing, write_text
+from dgadiag.results.status import status_of
 
 OUT, TABLE = Path("out"), Path("out/classical/accuracy.csv")
 FORMAT_1 = Path(__file__).parents[1] / "released/format-1/results"
@@ -136,11 +137,11 @@ def test_a_manifest_of_the_wrong_shape_is_named_or_harmless(tmp_path):
 
 
 def test_journals_and_failures_of_the_wrong_shape_are_passed_over(plan, tmp_path):
-    store, task = store_of(tmp_path), plan().stages["select"][0]
+    store, task = folder_at(tmp_path).store, plan().stages["select"][0]
     for scores, seconds in ({"a": 0.5}, 1), ({"b": "x"}, 1), ({"c": 1}, None), ([["d", 1]], 1):
         store.journal(task, scores, seconds)
-    store.fail(task.key, ["no text"])
-    assert (store.journalled(task), store.failures()) == (({"a": 0.5}, 1), {})
+    store.fail(task, Failure(["no text"]))
+    assert (store.journalled(task), store.failures()) == (({"a": 0.5}, 1), [])
 
 
 def test_a_stray_copy_of_a_unit_cannot_block_a_folder(run):

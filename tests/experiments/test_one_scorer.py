@@ -12,9 +12,8 @@ from sklearn.metrics import roc_auc_score
 from dgadiag import InputError, load_model
 from dgadiag.classical import METHODS
 from dgadiag.data.names import KEY_GASES
-from dgadiag.experiments.joining import join_into
 from dgadiag.experiments.outputs import analysis_of, write_outputs
-from dgadiag.experiments.stored import load_results
+from dgadiag.experiments.stored import join_into, load_results
 from dgadiag.report.publication.manuscript import _paragraph
 from dgadiag.report.scores import written
 from dgadiag.report.table import Column

@@ -13,11 +13,10 @@ from tempfile import TemporaryDirectory
 import pytest
 
 from dgadiag import read_samples
-from dgadiag.execution.units import digest
+from dgadiag.execution.units import digest, with_needs
 from dgadiag.execution.worker import attempt, library_versions
 from dgadiag.experiments.config import Experiment
 from dgadiag.experiments.plan import make_plan
-from dgadiag.experiments.sharing import with_needs
 from dgadiag.experiments.stored import KINDS
 from dgadiag.models.kinds import MODELS
 from dgadiag.optimizers import OPTIMIZERS

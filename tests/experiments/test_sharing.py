@@ -12,11 +12,10 @@ import pytest
 
 from dgadiag import load_model
 from dgadiag.errors import InputError
-from dgadiag.execution import locks
 from dgadiag.execution.runner import Runner
-from dgadiag.experiments.joining import join_into
-from dgadiag.experiments.status import status_of
-from dgadiag.experiments.stored import load_results
+from dgadiag.experiments.stored import join_into, load_results
+from dgadiag.results import locks
+from dgadiag.results.status import status_of
 
 OUT = Path("out")
 FORMAT_1 = Path(__file__).parents[1] / "released/format-1/results"
@@ -89,7 +88,7 @@ def test_without_locks_the_loser_is_told_and_nothing_is_mixed(run, meanwhile, mo
 
 def test_a_kill_leaves_nothing_stuck(run):
     code = (
-        "from pathlib import Path; from dgadiag.execution.locks import *\n"
+        "from pathlib import Path; from dgadiag.results.locks import *\n"
         "with turn(Path('out')), presence(Path('out')): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}

@@ -11,11 +11,10 @@ from sklearn.ensemble import RandomForestClassifier
 from dgadiag.classical import METHODS
 from dgadiag.errors import InputError
 from dgadiag.execution.units import Key
-from dgadiag.experiments.format1 import upgraded_settings
-from dgadiag.experiments.joining import join_into
-from dgadiag.experiments.stored import KINDS, load_results
+from dgadiag.experiments.stored import KINDS, join_into, load_results
 from dgadiag.models.kinds import MODELS
 from dgadiag.optimizers import OPTIMIZERS
+from dgadiag.results.migrations.format1 import upgraded_settings
 from dgadiag.results.settings import Settings
 from dgadiag.stages.settings import PROCEDURES
 
@@ -23,7 +22,7 @@ FORMAT_1 = Path(__file__).parents[1] / "released/format-1"
 
 
 def stale(command):
-    return {f"{key.stage} {key.label}" for key in command.folder.stale}
+    return {f"{key.stage} {key.label}" for key in command.reuse.stale.values()}
 
 
 def revise(monkeypatch, name):

@@ -13,8 +13,8 @@ from dgadiag.data.names import KEY_GASES
 from dgadiag.datasets.runs import outer_runs
 from dgadiag.datasets.scoring import Scorer
 from dgadiag.errors import InputError
+from dgadiag.execution.units import with_needs
 from dgadiag.experiments import plan as planning
-from dgadiag.experiments.sharing import with_needs
 from dgadiag.stages.importance.tasks import accuracy_lost
 from dgadiag.stages.learning.tasks import with_share
 from dgadiag.stages.train import work

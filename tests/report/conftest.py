@@ -5,7 +5,7 @@ import pytest
 
 from dgadiag.execution.units import Key
 from dgadiag.experiments.stored import KINDS
-from dgadiag.results.manifest import planned_entries
+from dgadiag.results.manifest import entries_of
 from dgadiag.results.records import Done, Search
 from dgadiag.results.results import Results
 
@@ -114,7 +114,7 @@ class Invented:
             "versions": {"numpy": "2"},
             "config": {"seed": 0, "select": {}, "publish": publish},
             "datasets": {part.name: part.about for part in parts},
-            "planned": planned_entries(units),
+            "planned": entries_of(units),
         }
         kept = {key: unit for key, unit in units.items() if key not in (*failed, *missing)}
         return Results(manifest, kept, dict.fromkeys(failed, "it <b>broke</b>"))

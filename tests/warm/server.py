@@ -22,7 +22,7 @@ from dgadiag.stages import STAGES
 
 PRELOADED = [
     *("typer", "sklearn.ensemble", "sklearn.neural_network", "matplotlib.backends.backend_pdf"),
-    *("dgadiag.experiments.folder", "dgadiag.experiments.arms.analysis", "dgadiag.audit"),
+    *("dgadiag.experiments.plan", "dgadiag.experiments.arms.analysis", "dgadiag.audit"),
     *("dgadiag.report.publication", "dgadiag.diagnosis.outputs", "dgadiag.models.ensemble"),
     *("dgadiag.selection.knn_blocks", "dgadiag.models.lstm.training"),
     *(f"dgadiag.stages.{stage}.report" for stage in STAGES),

@@ -11,34 +11,23 @@ from dgadiag.report.analysis import FINDINGS, TIMINGS, Analysis, Part, analyse, 
 from dgadiag.report.provenance import protocol_of
 from dgadiag.report.reporter import Reporter
 from dgadiag.report.scope import Scope
-from dgadiag.results.arms import ARMS, arm_name, by_arm, own_names
-from dgadiag.results.results import Results
+from dgadiag.results.results import ARMS, Results
 
 
 def analyse_arms(results: Results, reporters: Mapping[str, Reporter]) -> Analysis:
-    arms = {arm: analyse(own, reporters) for arm, own in by_arm(results).items()}
-    if "" in arms:
-        return arms[""]
-    whole = _without_arms(results)
+    if "arms" not in results.manifest:
+        return analyse(results, reporters)
+    arms = {arm: analyse(own, reporters) for arm, own in results.by_arm().items()}
     parts = []
-    for dataset in whole.datasets:
+    for dataset in results.datasets:
         by_stage = [_parts(arms, dataset, stage) for stage in reporters]
         parts += [next(iter(own.values())) for own in by_stage if own]
-        parts += _arms_part(whole, arms, [own for own in by_stage if len(own) > 1])
-    tables = _stacked(arms) | {TIMINGS: _timings(results)}
+        parts += _arms_part(results, arms, [own for own in by_stage if len(own) > 1])
+    tables = _stacked(arms) | {TIMINGS: timings_of(results)}
     compared = [part for part in parts if part.scope.stage == ARMS]
     if compared:
         tables |= _own_tables(compared, tables.get(FINDINGS))
-    return Analysis(whole, tables, parts)
-
-
-def _without_arms(results: Results) -> Results:
-    """What the page says of the folder as a whole, with each data set once."""
-    manifest = results.manifest.copy()
-    manifest["datasets"] = {}
-    for stored, name in own_names(results.datasets).items():
-        manifest["datasets"].setdefault(name, results.datasets[stored].copy()).pop("arm", None)
-    return replace(results, manifest=manifest)
+    return Analysis(results, tables, parts)
 
 
 def _parts(arms: Mapping[str, Analysis], dataset: str, stage: str) -> dict[str, Part]:
@@ -57,7 +46,7 @@ def _arms_part(
     if not comparisons:
         return []
     dataset = comparisons[0].study.dataset
-    changes = {arm: own.results.datasets[dataset]["arm"]["changes"] for arm, own in arms.items()}
+    changes = {arm: own.results.manifest["arm"]["changes"] for arm, own in arms.items()}
     table = pd.DataFrame(row for comparison in comparisons for row in comparison.rows())
     first = next(iter(by_stage[0].values())).scope
     others = table["method"][~table["method"].isin(first.optimizers)]
@@ -96,13 +85,6 @@ def _stacked(arms: Mapping[str, Analysis]) -> dict[str, pd.DataFrame]:
         others = [name for name in table if name not in ("dataset", "arm", "protocol")]
         stacked[path] = table.filter(["dataset", "arm", *others, "protocol"])
     return stacked
-
-
-def _timings(results: Results) -> pd.DataFrame:
-    """A unit that arms share took its time once."""
-    table = timings_of(results)
-    table.insert(1, "arm", table["dataset"].map(results.datasets).map(arm_name))
-    return table.assign(dataset=table["dataset"].map(own_names(results.datasets)))
 
 
 def _own_tables(parts: Sequence[Part], findings: pd.DataFrame | None) -> dict[str, pd.DataFrame]:

@@ -1,5 +1,6 @@
 """One task for each classical method and run."""
 
+from collections.abc import Iterator
 from functools import partial
 from typing import Literal
 
@@ -36,9 +37,7 @@ REVISIONS = {"iec_tuned": 1, "rogers_tuned": 1, MAJORITY: 1}  # Those of METHODS
 def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
     section, dataset = Classical.of(config), runs[0].dataset
     if not dataset.has_gases:
-        dataset.about["notes"].append("Classical methods need gases, so this table skips them.")
         return []
-    _check_classes(dataset)
     named = (COMPARED if name == "all" else [name] for name in section.methods)
     found = []
     for name in dict.fromkeys([*(name for names in named for name in names), MAJORITY]):
@@ -68,8 +67,12 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
     return found
 
 
-def _check_classes(dataset: Dataset) -> None:
+def plan_notes(config: Config, runs: list[Run]) -> Iterator[str]:
     """A rule can never give a class that it does not know, so its score there says nothing."""
+    dataset = runs[0].dataset
+    if not dataset.has_gases:
+        yield "Classical methods need gases, so this table skips them."
+        return
     foreign = unnameable(ZONES, dataset.classes, dataset.about.get("merged", {}))
     message = (
         f"The classical methods answer {', '.join(CLASSES)}, and never {', '.join(foreign[:10])}. "
@@ -78,7 +81,7 @@ def _check_classes(dataset: Dataset) -> None:
     if foreign == dataset.classes:
         raise InputError(f"{message}, or leave that stage out: --set classical=null.")
     if foreign:
-        dataset.about["notes"].append(f"{message}, or they count as wrong there.")
+        yield f"{message}, or they count as wrong there."
 
 
 def _has_normal_class(dataset: Dataset) -> bool:
@@ -112,4 +115,4 @@ def _diagnose(
     return zones.stored()
 
 
-PLANNER = Planner(Classical, [ZONED], plan_tasks, learns=False, needs_gases=True)
+PLANNER = Planner(Classical, [ZONED], plan_tasks, plan_notes, learns=False, needs_gases=True)

@@ -28,17 +28,7 @@ class Learning(OfModels):
 
 
 def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
-    section, dataset = Learning.of(config), runs[0].dataset
-    smaller = {}
-    for share in sorted(set(section.shares) - {1}):
-        thinned = [with_share(run, share) for run in runs]
-        if all(len(set(run.train.groups)) >= FEWEST_ROWS for run in thinned):
-            smaller[share] = thinned
-        else:
-            dataset.about["notes"].append(
-                f"The learning curve skips the share {share:g}: it leaves fewer than {FEWEST_ROWS} "
-                "distinct samples or transformers to train on."
-            )
+    section, dataset, smaller = Learning.of(config), runs[0].dataset, _smaller_runs(config, runs)
     found = []
     for recipe in section.recipes(config, dataset):
         for share, thinned in smaller.items():
@@ -52,6 +42,25 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
             for task, run in zip(recipe_tasks(recipe, runs), runs, strict=True)
         ]
     return found
+
+
+def plan_notes(config: Config, runs: list[Run]) -> list[str]:
+    return [
+        f"The learning curve skips the share {share:g}: it leaves fewer than {FEWEST_ROWS} "
+        "distinct samples or transformers to train on."
+        for share in sorted(set(Learning.of(config).shares) - {1, *_smaller_runs(config, runs)})
+    ]
+
+
+def _smaller_runs(config: Config, runs: list[Run]) -> dict[float, list[Run]]:
+    """For the shares that leave enough to train on."""
+    shares = sorted(set(Learning.of(config).shares) - {1})
+    thinned = {share: [with_share(run, share) for run in runs] for share in shares}
+    return {
+        share: own
+        for share, own in thinned.items()
+        if all(len(set(run.train.groups)) >= FEWEST_ROWS for run in own)
+    }
 
 
 def with_share(run: Run, share: float) -> Run:
@@ -81,4 +90,4 @@ def _point(share: float, run: Run, tested: Tested) -> Json:
     ).stored()
 
 
-PLANNER = Planner(Learning, [POINT, POINT_SUBSET], plan_tasks)
+PLANNER = Planner(Learning, [POINT, POINT_SUBSET], plan_tasks, plan_notes)

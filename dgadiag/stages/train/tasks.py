@@ -131,4 +131,4 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
     ]
 
 
-PLANNER = Planner(Train, [FINAL_MODEL, TESTED], plan_tasks, check_axes)
+PLANNER = Planner(Train, [FINAL_MODEL, TESTED], plan_tasks, check=check_axes)

@@ -1,5 +1,6 @@
 """One task for each method and training source."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 from typing import ClassVar
@@ -8,13 +9,9 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.config.schema import Config
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import SOURCE
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
 from dgadiag.execution.units import Json, Task
-from dgadiag.reading import read_file
 from dgadiag.stages.planner import Planner
 from dgadiag.stages.refits import FEWEST_ROWS, OfModels, refit
 from dgadiag.stages.train.records import Tested
@@ -33,21 +30,8 @@ class Transfer(OfModels):
 
 
 def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
-    dataset = _with_traced_sources(runs[0].dataset)
-    recipes, notes = Transfer.of(config).recipes(config, dataset), dataset.about["notes"]
-    names = source_names(dataset.about)
-    if len(names) < 2:
-        notes.append(
-            "Transfer is skipped: it needs several files under data.source, or a `source` column."
-        )
-        return []
-    every = [source_run(dataset, source, config.seed) for source in range(len(names))]
-    usable = [run for run in every if _can_train(run)]
-    if small := [names[run.number - 1] for run in every if not _can_train(run)]:
-        notes.append(
-            f"Transfer does not train on {', '.join(small)}: that takes two classes, "
-            f"{FEWEST_ROWS} distinct samples or transformers, and others to test on."
-        )
+    recipes = Transfer.of(config).recipes(config, runs[0].dataset)
+    usable = [run for run in _source_runs(runs[0]) if _can_train(run)]
     return [
         refit(task, TRANSFERRED, TRANSFER_SUBSET, "", partial(_tally, run))
         for recipe in recipes
@@ -56,18 +40,21 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
     ]
 
 
-def _with_traced_sources(dataset: Dataset) -> Dataset:
-    """A public set of one file may include another, which says where those rows came from."""
-    known, sources = dataset.about["catalogue"], dataset.about["sources"]
-    included = CATALOGUE[known[0]].includes if known and len(sources) == 1 else None
-    if not included:
-        return dataset
-    rows = read_file(included, need_dates=False).table
-    by_gases = rows[SOURCE].groupby(gas_keys(rows)).first()
-    traced = by_gases.reindex(gas_keys(dataset.table)).fillna(sources[0])
-    codes, names = pd.factorize(traced, sort=True)
-    dataset.about["traced_sources"] = names.tolist()
-    return replace(dataset, sources=codes)
+def plan_notes(config: Config, runs: list[Run]) -> Iterator[str]:
+    names = source_names(runs[0].dataset.about)
+    if len(names) < 2:
+        yield "Transfer is skipped: it needs several files under data.source, or a `source` column."
+    elif small := [names[run.number - 1] for run in _source_runs(runs[0]) if not _can_train(run)]:
+        yield (
+            f"Transfer does not train on {', '.join(small)}: that takes two classes, "
+            f"{FEWEST_ROWS} distinct samples or transformers, and others to test on."
+        )
+
+
+def _source_runs(run: Run) -> list[Run]:
+    dataset = replace(run.dataset, sources=run.dataset.traced_sources)
+    count = len(source_names(dataset.about))
+    return [source_run(dataset, source, run.config_seed) for source in range(count)]
 
 
 def source_run(dataset: Dataset, source: int, seed: int) -> Run:
@@ -100,4 +87,4 @@ def _tally(run: Run, tested: Tested) -> Json:
     return Transferred(training_rows=int(run.is_train.sum()), tested=tallies).stored()
 
 
-PLANNER = Planner(Transfer, [TRANSFERRED, TRANSFER_SUBSET], plan_tasks, learns=False)
+PLANNER = Planner(Transfer, [TRANSFERRED, TRANSFER_SUBSET], plan_tasks, plan_notes, learns=False)

@@ -10,9 +10,9 @@ def status_of(results: Results) -> Json:
     missing = results.missing
     states = dict.fromkeys(results.planned, "done") | dict.fromkeys(results.units, "done")
     states |= {key: "failed" if key in results.failures else "missing" for key in missing}
-    stages: dict[tuple[str, str], Counter[str]] = defaultdict(Counter)
+    stages: dict[tuple[str, str, str], Counter[str]] = defaultdict(Counter)
     for key, state in states.items():
-        stages[key.dataset, key.stage][state] += 1
+        stages[key.dataset, key.arm, key.stage][state] += 1
 
     def counts(counter: Counter[str]) -> dict[str, int]:
         return {state: counter[state] for state in ("done", "failed", "missing")}
@@ -21,8 +21,8 @@ def status_of(results: Results) -> Json:
         "complete": not missing and not results.differences,
         **counts(Counter(states.values())),
         "stages": [
-            {"dataset": dataset, "stage": stage, **counts(counter)}
-            for (dataset, stage), counter in stages.items()
+            {"dataset": dataset, "arm": arm, "stage": stage, **counts(counter)}
+            for (dataset, arm, stage), counter in stages.items()
         ],
         "failed_units": [
             key._asdict() | {"error": results.failures[key]}

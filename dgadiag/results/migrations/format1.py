@@ -8,7 +8,8 @@ from collections.abc import Iterable
 from typing import Any
 
 from dgadiag.execution.units import Json, Key, Unit
-from dgadiag.results.manifest import Manifest
+from dgadiag.results.manifest import keys_of
+from dgadiag.results.migrations.format2 import upgraded_key
 
 CELLS = {"cells": 100, "capacity": 10, "safe_weight": None, "threshold": None}
 DEFAULTS: dict[str, Json] = {
@@ -44,8 +45,10 @@ def upgraded_settings(key: Key, settings: Json) -> Json:
     return settings | added | {f"revision.{name}": 1 for name in code}
 
 
-def stated_settings(manifest: Manifest, planned: Iterable[Unit]) -> dict[str, Json]:
+def stated_settings(manifest: Json, units: Iterable[Unit]) -> dict[str, Json]:
     """The settings that a manifest states in its configs, by data set."""
+    keys = set(map(upgraded_key, keys_of(manifest["planned"])))
+    planned = [unit for unit in units if unit.key in keys]
     configs = [manifest["config"], *manifest.get("earlier_configs", ())]
     stated: dict[str, Json] = {
         dataset: {"data": about["hash"], "seed": configs[0]["seed"], "split": about["split"]}

@@ -1,0 +1,1 @@
+"""Reads the folders of earlier releases as what they are in today's format."""
