@@ -15,6 +15,7 @@ import yaml
 
 from dgadiag import read_samples
 from dgadiag.classical import METHODS
+from dgadiag.config.method import Method
 from dgadiag.data.catalogue import data_folder
 from dgadiag.data.copies import copy_groups
 from dgadiag.data.names import KEY_GASES
@@ -57,7 +58,7 @@ def models(data, variant, runs):
     name, changes = VARIANTS[variant]
     for run in outer_runs(dataset, config, runs):
         seed, fleet = run.seed("fit", name), fleet_of(run)
-        classifier = classifier_of(config, name, seed, fleet, **changes)
+        classifier = classifier_of(config, Method(name), seed, fleet, **changes)
         features = dataset.features
         pipeline = new_pipeline(classifier, features, features, preparation_of(config))
         fit_pipeline(pipeline, run.train.table, run.train.labels, groups=run.train.groups)

@@ -5,6 +5,7 @@ from typing import Any
 
 from pydantic import ValidationError
 
+from dgadiag.config.changes import set_key
 from dgadiag.config.schema import Config, explain
 from dgadiag.errors import InputError
 
@@ -37,13 +38,12 @@ def described(config: Config, arm: str) -> str:
 
 def _changed(config: Config, arm: str) -> Config:
     tree = config.model_dump(exclude_unset=True)
-    for dotted, value in (config.arms[arm] or {}).items():
-        change: Any = value
-        for key in reversed(dotted.split(".")):
-            change = {key: change}
-        tree = _merged(tree, change)
     try:
+        for dotted, value in (config.arms[arm] or {}).items():
+            set_key(tree, dotted, value, merge=True)
         changed = type(config).model_validate(tree)
+    except InputError as error:
+        raise InputError(f"In the arm {arm}: {error}") from None
     except ValidationError as error:
         raise InputError(f"In the arm {arm}: {explain(error)}") from None
     ours, theirs = _common(config), _common(changed)
@@ -53,15 +53,6 @@ def _changed(config: Config, arm: str) -> Config:
             "Set it outside `arms`, or make two experiments."
         )
     return changed.as_arm_of(config)
-
-
-def _merged(old: Any, new: Any) -> Any:
-    """A mapping changes only the keys that it names; in a list of data sets, those of each."""
-    if isinstance(new, dict) and isinstance(old, dict):
-        return old | {key: _merged(old.get(key), value) for key, value in new.items()}
-    if isinstance(new, dict) and isinstance(old, list) and old and isinstance(old[0], dict):
-        return [_merged(entry, new) for entry in old]
-    return new
 
 
 def _common(config: Config) -> dict[str, Any]:

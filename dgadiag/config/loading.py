@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from dgadiag import bundled, plugins
+from dgadiag.config.changes import copied, set_key
 from dgadiag.config.strict_yaml import LARGEST_BYTES, load_value, load_yaml
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.errors import InputError
@@ -22,7 +23,7 @@ def read_config(name: str, data: str | None, changes: Iterable[str]) -> tuple[st
         raise InputError(f"{name} holds no settings. `dgadiag init` writes a config to start from.")
     plugins.FOLDERS[:] = path.parent.resolve(), Path.cwd()
 
-    tree = _unshared(tree)
+    tree = copied(tree)
     sets = _data_sets(tree.get("data", {}))
     for entry in sets:
         for key in entry.keys() & {"source", "test"}:
@@ -49,13 +50,6 @@ def _find(name: str) -> Path:
     )
 
 
-def _unshared(tree: Any) -> Any:
-    """A copy in which a change to an alias does not reach its anchor."""
-    if isinstance(tree, dict):
-        return {key: _unshared(value) for key, value in tree.items()}
-    return [_unshared(item) for item in tree] if isinstance(tree, list) else tree
-
-
 def _data_sets(data: Any) -> list[dict[str, Any]]:
     entries = data if isinstance(data, list) and data else [data]
     return [entry if isinstance(entry, dict) else {"source": entry} for entry in entries]
@@ -78,18 +72,8 @@ def _apply(tree: dict[str, Any], change: str) -> None:
         raise InputError(f"--set {change!r} is not KEY=VALUE. Write it like --set train.agents=5.")
     if not text.strip():
         raise InputError(f"--set {change!r} has no value. Write null to unset a key.")
-    _put(tree, dotted.strip().split("."), load_value(text, f"--set {dotted}"), dotted)
-
-
-def _put(node: Any, keys: list[str], value: Any, dotted: str) -> None:
-    if isinstance(node, list) and all(isinstance(entry, dict) for entry in node) and node:
-        for entry in node:  # Several data sets: the change is for each.
-            _put(entry, keys, _unshared(value), dotted)
-    elif not isinstance(node, dict):
-        raise InputError(f"--set {dotted}: what stands before {keys[0]!r} has no keys.")
-    elif len(keys) == 1:
-        node[keys[0]] = value
-    else:
-        if node.get(keys[0]) is None:
-            node[keys[0]] = {}
-        _put(node[keys[0]], keys[1:], value, dotted)
+    value = load_value(text, f"--set {dotted}")
+    try:
+        set_key(tree, dotted, value)
+    except InputError as error:
+        raise InputError(f"--set {dotted}: {error}") from None

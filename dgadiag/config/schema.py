@@ -11,19 +11,22 @@ from pydantic import (
     ConfigDict,
     Field,
     JsonValue,
+    PlainSerializer,
+    PlainValidator,
     ValidationError,
     field_validator,
     model_validator,
 )
 
+from dgadiag.config.method import Method
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.names import ID
 from dgadiag.errors import unknown
 from dgadiag.features.scaling import Scaling
-from dgadiag.plugins import is_import_path
 from dgadiag.reading import ReadOptions, TableOptions
 
-RIVALS = ["gsdto", "pso", "gwo", "woa", "ga"]
+GSDTO = Method("gsdto")
+RIVALS = [GSDTO, *map(Method, ["pso", "gwo", "woa", "ga"])]
 ARM_NAME = r"^[\w-]{1,40}$"  # It names a folder too.
 
 
@@ -31,13 +34,16 @@ def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
 
 
-def _spelt(label: str) -> str:
-    """Built-in names in lower case; import paths and variants as they were written."""
-    parts = []
-    for part in label.split("+"):
-        name, at, variant = part.strip().partition("@")
-        parts.append((name if is_import_path(name) else name.lower()) + at + variant)
-    return "+".join(parts)
+def _method(label: Any) -> Method:
+    if isinstance(label, bool) or not isinstance(label, str | int | float):
+        raise ValueError("should be the name of a method")
+    return Method.parse(str(label))
+
+
+def _alone(method: Method) -> Method:
+    if method != method.model:
+        raise ValueError(f"name one optimiser or model here, and not {method.label!r}")
+    return method
 
 
 def _comma_listed(value: Any) -> Any:
@@ -68,8 +74,10 @@ Once = AfterValidator(lambda names: list(dict.fromkeys(names)))
 Word = BeforeValidator(_lower)
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-Name = Annotated[str, AfterValidator(_spelt)]
-Names = Annotated[list[Name], BeforeValidator(_comma_listed), Once]
+AnyMethod = Annotated[Method, PlainValidator(_method), PlainSerializer(str)]  # It may be tuned.
+AnyMethods = Annotated[list[AnyMethod], BeforeValidator(_comma_listed), Once]
+OneMethod = Annotated[AnyMethod, AfterValidator(_alone)]
+Methods = Annotated[list[OneMethod], BeforeValidator(_comma_listed), Once]
 Texts = Annotated[list[str], BeforeValidator(listed), Once, Field(min_length=1)]
 Columns = Annotated[list[str], BeforeValidator(listed)]
 Score = Annotated[Literal["precision", "recall", "specificity", "f_measure"], Word]
@@ -174,7 +182,7 @@ class Preprocess(Section):
 class Publish(Section):
     """How results are shown. No unit depends on it."""
 
-    reference: Names = []  # Each stage takes the first that it has.
+    reference: AnyMethods = []  # Each stage takes the first that it has.
     names: dict[str, Annotated[str, Field(min_length=1)]] = {}
     columns: dict[str, Annotated[Texts, BeforeValidator(_comma_listed)]] = {}
 
@@ -190,8 +198,8 @@ class StageSection(Section):
     def run_count(self, config: "Config") -> int:
         return config.runs
 
-    def variants(self) -> Collection[str]:
-        """The labels, such as `pso@calm`, that this section gives a meaning."""
+    def variants(self) -> Collection[Method]:
+        """Those, such as `pso@calm`, that this section gives a meaning."""
         return ()
 
     def settings(self, *keys: str) -> dict[str, Any]:
@@ -221,7 +229,7 @@ class Config(Section):
     resampling: Annotated[Literal["smote", "none"] | None, Word] = None
     preprocess: Preprocess = Preprocess()
     scores: Annotated[list[Score], BeforeValidator(_comma_listed), Once] = []
-    parameters: dict[Name, dict[str, JsonValue]] = {}
+    parameters: dict[OneMethod, dict[str, JsonValue]] = {}
     report: bool = True
     publish: Publish = Publish()
     arms: Annotated[dict[str, dict[str, JsonValue] | None], Field(max_length=100)] = {}

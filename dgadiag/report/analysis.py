@@ -70,13 +70,13 @@ def _rows_of(dataset: str, frame: pd.DataFrame) -> pd.DataFrame:
 def _data_findings(scope: Scope) -> list[Finding]:
     verdict = "Two gases look swapped in some rows, which distorts every score on this data."
     swaps = scope.about.get("swaps")
-    return [Finding("Swapped gases", verdict, " ".join(swaps), "warning")] if swaps else []
+    return [Finding("Swapped gases", verdict, [*swaps], "warning")] if swaps else []
 
 
 def _findings(parts: list[Part]) -> Iterator[dict[str, str]]:
     for part in parts:
         for finding in part.findings:
-            yield {"dataset": part.scope.dataset, "stage": part.scope.stage, **finding._asdict()}
+            yield {"dataset": part.scope.dataset, "stage": part.scope.stage, **finding.cells}
 
 
 def timings_of(results: Results) -> pd.DataFrame:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from dgadiag.config.method import Method
 from dgadiag.datasets.about import DataAbout
 from dgadiag.report.findings import listed
 from dgadiag.report.scope import Scope
@@ -59,7 +60,7 @@ def cite_data(about: DataAbout) -> str:
 def cited(scope: Scope, labels: Iterable[str]) -> str:
     """A list of methods in LaTeX, each with its source if one is known."""
     return listed(
-        escaped(scope.name(label)) + cite(SOURCES.get(label.partition("@")[0]))
+        escaped(scope.name(label)) + cite(SOURCES.get(Method.parse(label).name))
         for label in dict.fromkeys(labels)
     )
 

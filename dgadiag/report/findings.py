@@ -6,7 +6,7 @@ import pandas as pd
 
 from dgadiag.report.gaps import OPEN, SAME, Gap
 from dgadiag.report.inference import BETTER, UNTESTED, WORSE, contrasts
-from dgadiag.report.reporter import Finding
+from dgadiag.report.reporter import Finding, Sentences
 from dgadiag.report.scope import Scope
 from dgadiag.report.scores import ON_TRAINING_ROWS, name_of, sign_of, written
 from dgadiag.report.statistics import snapped
@@ -26,14 +26,14 @@ def compare_methods(scope: Scope, topic: str, scores: Collection[str]) -> Iterat
             verdict, detail = _alone(scope, study), []
         if study.score in ON_TRAINING_ROWS:
             detail.append("It is measured on training rows, and rates only the search.")
-        yield Finding(f"{topic}, {name_of(study.score)}", verdict, _joined(detail))
+        yield Finding(f"{topic}, {name_of(study.score)}", verdict, detail)
 
 
 def name_the_best(scope: Scope, question: str, study: Study) -> Finding:
     """The leader was picked by its score, so its tests are those of the table of all pairs."""
     leader, *others = best_first(scope, study)
     if not others:
-        return Finding(question, _alone(scope, study), "", "answer")
+        return Finding(question, _alone(scope, study), [], "answer")
     gaps = gaps_of(scope, study, leader)
     unbeaten = [gaps[method] for method in others if gaps[method].reading != BETTER]
     closest = unbeaten[0] if unbeaten else gaps[others[0]]
@@ -42,7 +42,7 @@ def name_the_best(scope: Scope, question: str, study: Study) -> Finding:
     if not unbeaten:
         rest = "is better than every other method; it leads" if others[1:] else "is better than"
         verdict = f"{lead}, and {rest} {scope.name(closest.other)} by {closest.size}."
-        return Finding(question, verdict, "", "answer")
+        return Finding(question, verdict, [], "answer")
     verdict = closest.sentence
     if closest.reading == SAME:
         verdict = f"{lead}, but {closest.clause}."
@@ -52,8 +52,8 @@ def name_the_best(scope: Scope, question: str, study: Study) -> Finding:
         gap += closest.interval if closest.is_level else f" {closest.size}"
         verdict = f"{lead}, but it {gap}: too little data to say which is better."
     beaten = [scope.name(method) for method in others if gaps[method].reading == BETTER]
-    detail = [f"It is better than {some_of(beaten)}." if beaten else "", closest.advice]
-    return Finding(question, verdict, _joined(detail), "answer")
+    detail: Sentences = [f"It is better than {some_of(beaten)}." if beaten else "", closest.advice]
+    return Finding(question, verdict, detail, "answer")
 
 
 def answer(
@@ -81,13 +81,13 @@ def answer(
     rest = [gap for gap in gaps if all(gap is not each for each in told)]
     if study.score != "accuracy":
         verdict = f"{verdict.removesuffix('.')}, in {name_of(study.score)}."
-    detail = [_tally(rest), told[0].advice]
+    detail: Sentences = [_tally(rest), told[0].advice]
     for objective in objectives:
         rows = contrasts(objective, [pair for pair in pairs if {*pair} <= {*objective.values}])
         if rows:
             counts = _counts([Gap.of(objective, scope.names, row) for row in rows])
             detail.append(f"By {name_of(objective.score)}, on training rows: {counts}.")
-    return Finding(question, verdict, _joined(detail), "answer")
+    return Finding(question, verdict, detail, "answer")
 
 
 def gaps_of(scope: Scope, study: Study, method: str) -> dict[str, Gap]:
@@ -129,14 +129,14 @@ def _alone(scope: Scope, study: Study) -> str:
     return f"Only {scope.name(study.reference)} was run: {mean} over {runs}."
 
 
-def _against_the_rest(gaps: list[Gap]) -> tuple[str, list[str]]:
+def _against_the_rest(gaps: list[Gap]) -> tuple[str, Sentences]:
     """The verdict, and the gap that says most of each kind."""
     if len(gaps) == 1:
         return gaps[0].sentence, [gaps[0].advice]
     found = _by_reading(sorted(gaps, key=lambda gap: abs(gap.difference)))
     # The narrowest win and loss, and the widest gap that is not called.
     told = [own[0 if reading in (BETTER, WORSE) else -1] for reading, own in found.items()]
-    advice = next((gap.advice for gap in told if gap.advice), "")
+    advice = next((gap.advice for gap in told if gap.advice), None)
     if set(found) == {UNTESTED}:
         return told[0].sentence, [advice]
     parts = {
@@ -154,7 +154,7 @@ def _against_the_rest(gaps: list[Gap]) -> tuple[str, list[str]]:
 
 def _tally(gaps: list[Gap]) -> str:
     if len(gaps) < 2:
-        return _joined(gap.sentence for gap in gaps)
+        return " ".join(gap.sentence for gap in gaps)
     return f"Of {len(gaps)} more such pairs: {_counts(gaps)}."
 
 
@@ -167,7 +167,3 @@ def _by_reading(gaps: list[Gap]) -> dict[str, list[Gap]]:
     readings = BETTER, WORSE, SAME, OPEN, UNTESTED
     found = {word: [gap for gap in gaps if gap.reading == word] for word in readings}
     return {word: own for word, own in found.items() if own}
-
-
-def _joined(sentences: Iterable[str]) -> str:
-    return " ".join(filter(None, sentences))

@@ -9,6 +9,7 @@ import pandas as pd
 from dgadiag.execution.units import Json
 from dgadiag.report.inference import BETTER, UNTESTED, WORSE
 from dgadiag.report.names import Names
+from dgadiag.report.reporter import Advice
 from dgadiag.report.scores import is_rate, points, sign_of, written
 from dgadiag.report.studies import Study
 
@@ -31,7 +32,6 @@ class Gap:
     high: float | None
     df: float | None
     conclusion: str
-    note: str
 
     @classmethod
     def of(cls, study: Study, names: Names, row: Json) -> Self:
@@ -40,7 +40,7 @@ class Gap:
         low, high, df = numbers
         difference = 0 if pd.isna(row["difference"]) else row["difference"]
         pair = row["method"], row["other"]
-        return cls(study, names, *pair, difference, low, high, df, row["conclusion"], row["note"])
+        return cls(study, names, *pair, difference, low, high, df, row["conclusion"])
 
     def mirrored(self) -> Self:
         return replace(
@@ -119,36 +119,39 @@ class Gap:
 
     @property
     def sentence(self) -> str:
-        if self.reading == UNTESTED:
-            is_few = self.note.startswith("too few")
-            reason = f"T{self.note[1:]} to test" if is_few else f"Not tested, since {self.note}"
-            return f"{reason}: {self.clause}."
+        if obstacle := self.study.obstacle(self.method, self.other):
+            if obstacle.lacking:
+                return f"Too few {obstacle.lacking} to test: {self.clause}."
+            return f"Not tested, since {obstacle.note}: {self.clause}."
         return f"{'Too little data to say: ' if self.reading == OPEN else ''}{self.clause}."
 
     @property
-    def advice(self) -> str:
+    def advice(self) -> Advice | None:
         """What would help, if anything is open."""
         study, runs = self.study, len(self.study.shared(self.method, self.other)[0])
+        obstacle = study.obstacle(self.method, self.other)
         if self.reading not in (OPEN, UNTESTED):
-            return ""
-        if self.reading == UNTESTED and not self.note.startswith("too few"):
-            return "Cross-validation would test it."
+            return None
+        if obstacle and not obstacle.lacking:
+            return Advice("Cross-validation would test it.")
         if study.design.sources:
-            return "More sources would help, or cross-validation over their rows."
-        if self.reading == UNTESTED:
-            return f"More {self.note.removeprefix('too few ')} would help."
+            return Advice("More sources would help, or cross-validation over their rows.")
+        if obstacle:
+            return Advice(f"More {obstacle.lacking} would help.")
         if self.low is None or self.high is None or self.df is None:
-            return "More runs would help."
+            return Advice("More runs would help.")
         if self.low * self.high > 0:
-            return "Alone it would count as a difference, but not among this many comparisons."
+            return Advice(
+                "Alone it would count as a difference, but not among this many comparisons."
+            )
         if runs < ENOUGH_RUNS and (self.df < ENOUGH_RUNS or not study.has_rows(self.method)):
-            return f"More runs would help, up to about {ENOUGH_RUNS}."
+            return Advice(f"More runs would help, up to about {ENOUGH_RUNS}.")
         growth = ((self.high - self.low) / 2 / self.margin) ** 2
         if growth < 1.2 or not study.has_rows(self.method):
-            return "More rows would help."
+            return Advice("More rows would help.")
         rows = _rounded_up(study.tested_rows * growth)
         margin = f"{100 * self.margin:g} points" if self._is_rate else self._amount(self.margin)
-        return f"About {rows:,} test rows would pin it to {margin} either way."
+        return Advice("About {:,} test rows would pin it to {} either way.", (rows, margin))
 
     @property
     def _means(self) -> list[float]:

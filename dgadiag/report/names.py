@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from dgadiag.config.method import Method
 from dgadiag.data.names import GASES
 
 ABBREVIATIONS = [
@@ -44,7 +45,6 @@ METHODS = {name: name.upper() for name in ABBREVIATIONS} | {
     "majority": "Majority class",
 }
 AS_TUNER = {"random": "Random"}
-WITH_ALL_FEATURES = "all/"
 GAS = "|".join(GASES)
 # The first pattern that matches a whole name rewrites it. Its gases are named afterwards.
 FEATURES = {
@@ -65,14 +65,16 @@ class Names:
         """`pso@calm+lstm` is PSO (calm)-LSTM. A name can be given to the whole, or to a part."""
         if given := self._given(label):
             return given
-        if label.startswith(WITH_ALL_FEATURES):
-            return f"{self.method(label.removeprefix(WITH_ALL_FEATURES))} (all features)"
-        tuner, plus, model = label.partition("+")
-        if plus:
+        method = Method.parse(label)
+        if method.on_all_features:
+            return f"{self.method(replace(method, on_all_features=False).label)} (all features)"
+        if method.tuner:
+            tuner = method.tuner.label
             first = self._given(tuner) or AS_TUNER.get(tuner) or self.method(tuner)
-            return f"{first}-{self.method(model)}"
-        name, at, variant = label.partition("@")
-        return f"{self.method(name)} ({variant})" if at else METHODS.get(label, label)
+            return f"{first}-{self.method(method.model.label)}"
+        if method.variant:
+            return f"{self.method(method.name)} ({method.variant})"
+        return METHODS.get(label, label)
 
     def feature(self, name: str) -> str:
         if given := self._given(name):

@@ -1,15 +1,12 @@
 """What a reader needs first about a data set: a leaderboard, warnings, and a few answers."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from dgadiag.report.analysis import Analysis, Part
-from dgadiag.report.reporter import QUESTIONS, Finding
+from dgadiag.report.reporter import QUESTIONS, Advice, Finding
 from dgadiag.report.scope import Scope
 from dgadiag.report.table import Table
-
-ADVICE = re.compile(" would (help|pin|count|test)")
 
 
 @dataclass(frozen=True)
@@ -45,11 +42,6 @@ def _without_repeats(findings: Iterable[Finding]) -> Iterator[Finding]:
     """Each kind of advice is given once. The stages' own lists of findings keep it all."""
     given: set[str] = set()
     for finding in findings:
-        kept = []
-        for sentence in re.split(r"(?<=\.) ", finding.detail):
-            advice = re.sub(r"\d[\d,.]*", "", sentence) if ADVICE.search(sentence) else None
-            if advice not in given:
-                kept.append(sentence)
-            if advice:
-                given.add(advice)
-        yield finding._replace(detail=" ".join(kept))
+        kept = [s for s in finding.sentences if not (isinstance(s, Advice) and s.form in given)]
+        given.update(sentence.form for sentence in kept if isinstance(sentence, Advice))
+        yield finding._replace(sentences=kept)

@@ -27,12 +27,34 @@ QUESTIONS = WHICH, SELECTION, TUNING, OPTIMISER, STANDARDS = (
 )
 
 
+class Advice(NamedTuple):
+    """What would settle a question. The opening of the report gives each `form` once."""
+
+    form: str
+    values: tuple[object, ...] = ()
+
+    def __str__(self) -> str:
+        return self.form.format(*self.values)
+
+
+Sentences = list[str | Advice | None]
+
+
 class Finding(NamedTuple):
     topic: str
     verdict: str  # One sentence.
-    detail: str
+    sentences: Sentences  # The details.
     # The report opens with warnings and answers, and folds the rest away.
     kind: Literal["warning", "answer", "detail"] = "detail"
+
+    @property
+    def detail(self) -> str:
+        return " ".join(map(str, filter(None, self.sentences)))
+
+    @property
+    def cells(self) -> dict[str, str]:
+        """As findings.csv has it."""
+        return {name: getattr(self, name) for name in ("topic", "verdict", "detail", "kind")}
 
 
 class SavedFile(NamedTuple):

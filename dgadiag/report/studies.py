@@ -4,10 +4,12 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
+from dgadiag.config.method import tuner_of
 from dgadiag.report.design import Design
 from dgadiag.report.scores import ON_TRAINING_ROWS
 from dgadiag.report.statistics import FEWEST, differences, rows
@@ -15,10 +17,21 @@ from dgadiag.report.statistics.pairs import TTest, student, t_test
 from dgadiag.report.statistics.rows import Cells, Spread
 from dgadiag.results.results import Results
 
-SEEDS_ONLY = "runs differ only in seed, so they show nothing about other rows"
 FEWEST_SOURCES = 4  # With three, even a gap of 70 points can go unseen.
 # By method and run: terms whose mean is the score, indexed by the rows' positions in the data set.
 ByRow = dict[str, dict[int, pd.Series]]
+
+
+class Obstacle(NamedTuple):
+    """Why there is no test: too few of something, or else runs that differ only in their seed."""
+
+    lacking: str | None = None
+
+    @property
+    def note(self) -> str:
+        if self.lacking:
+            return f"too few {self.lacking}"
+        return "runs differ only in seed, so they show nothing about other rows"
 
 
 @dataclass(frozen=True)
@@ -58,7 +71,7 @@ class Study:
         """A name such as `pso` also stands for the first model that it tunes."""
         methods = list(self.values)
         for name in self.preferred:
-            tuned = [method for method in methods if method.split("+")[0] == name]
+            tuned = [method for method in methods if tuner_of(method) == name]
             if name in methods or tuned:
                 return name if name in methods else tuned[0]
         return methods[0]
@@ -76,8 +89,8 @@ class Study:
         """The test of first - second that conclusions rest on."""
         splits, *scores = self.shared(first, second)
         gaps = differences(*scores)
-        if obstacle := self._obstacle(splits, first, second):
-            return TTest(note=obstacle)
+        if obstacle := self.obstacle(first, second):
+            return TTest(note=obstacle.note)
         if not self.has_rows(first, second):
             return t_test(gaps, self.design.overlap)
         parts = self._parts(first, splits) - self._parts(second, splits)
@@ -86,7 +99,7 @@ class Study:
     def interval(self, method: str) -> tuple[float | None, float | None]:
         """The 95% interval of one method's mean, by the same rules."""
         splits, scores, _ = self.shared(method, method)
-        if self._obstacle(splits, method):
+        if self.obstacle(method, method):
             return None, None
         if self.has_rows(method):
             spread = self._spread(splits, self._parts(method, splits), method)
@@ -107,13 +120,15 @@ class Study:
         """How many distinct rows its terms cover."""
         return len(set().union(*(split.rows.tolist() for split in self._splits.values())))
 
-    def _obstacle(self, splits: np.ndarray, *methods: str) -> str | None:
-        design = self.design
+    def obstacle(self, first: str, second: str) -> Obstacle | None:
+        design, splits = self.design, self.shared(first, second)[0]
         if len(splits) < (FEWEST_SOURCES if design.sources else FEWEST):
-            return f"too few {design.noun}s"
-        if self.has_rows(*methods):
-            return "too few independent test rows" if self._cells(splits).groups < FEWEST else None
-        return SEEDS_ONLY if design.is_fixed and self.score not in ON_TRAINING_ROWS else None
+            return Obstacle(f"{design.noun}s")
+        if self.has_rows(first, second):
+            return (
+                Obstacle("independent test rows") if self._cells(splits).groups < FEWEST else None
+            )
+        return Obstacle() if design.is_fixed and self.score not in ON_TRAINING_ROWS else None
 
     def _spread(self, splits: np.ndarray, parts: np.ndarray, *methods: str) -> Spread:
         """The variance over test rows, and two allowances for that of training."""
@@ -182,7 +197,7 @@ def studies_of(
 
     The reference is the config's, or else the first of `preferred`, or else the first method.
     """
-    preferred = [*results.publish.reference, *preferred]
+    preferred = [*map(str, results.publish.reference), *preferred]
     for dataset in results.datasets:
         design, own = Design.of(results, dataset), runs[runs["dataset"] == dataset]
         if own.empty:

@@ -101,4 +101,4 @@ def known_finding(scope: Scope, topic: str) -> Iterator[Finding]:
     # One rule that lacks one zone is usual. Many such rows change what the headline means.
     is_many = 1 - table["known_n"].sum() / table["n"].sum() >= MANY
     kind: Literal["warning", "detail"] = "warning" if is_many else "detail"
-    yield Finding(topic, "; ".join(verdicts) + ".", detail, kind)
+    yield Finding(topic, "; ".join(verdicts) + ".", [detail], kind)

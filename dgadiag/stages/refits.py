@@ -4,9 +4,9 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from dgadiag.config.schema import Config, Names, StageSection
+from dgadiag.config.schema import AnyMethods, Config, StageSection
 from dgadiag.datasets.dataset import Dataset
-from dgadiag.errors import unknown
+from dgadiag.errors import require_known
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task, Work
 from dgadiag.results.records import Kind
@@ -18,21 +18,16 @@ FEWEST_ROWS = 20  # Fewer do not suffice for inner folds and five neighbours.
 
 
 class OfModels(StageSection):
-    models: Names = []  # Of train's models or methods. Default: all.
+    models: AnyMethods = []  # Of train's models or methods. Default: all.
 
     def recipes(self, config: Config, dataset: Dataset) -> list[Recipe]:
         every = recipes_of(config, dataset)
-        known = {name: None for recipe in every.values() for name in (recipe.model, recipe.label)}
-        for name in self.models:
-            if name not in known:
-                raise unknown(f"model of train under {self.key}.models:", name, known)
-        wanted = {
-            label: recipe
-            for name in self.models
-            for label, recipe in every.items()
-            if name in (recipe.model, label)
-        }
-        return list((wanted or every).values())
+        known = {each.label: None for method in every for each in (method.model, method)}
+        require_known(f"model of train under {self.key}.models:", map(str, self.models), known)
+        wanted = [
+            method for each in self.models for method in every if each in (method.model, method)
+        ]
+        return [every[method] for method in dict.fromkeys(wanted or every)]
 
 
 def refit(

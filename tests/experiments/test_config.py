@@ -6,6 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from dgadiag import InputError, bundled
+from dgadiag.config.method import Method
 from dgadiag.config.strict_yaml import load_yaml
 from dgadiag.experiments.config import load_config
 from dgadiag.optimizers import Choice, Range
@@ -79,6 +80,9 @@ def test_bad_yaml_is_refused(text, message):
         ("selct.agents=3", "Unknown key 'selct'. Did you mean 'select'"),
         ("select.agent=3", "select: Unknown key 'agent'. Did you mean 'agents'"),
         ("select.optimizers=[gsdto, psoo]", "Unknown optimiser 'psoo'. Did you mean 'pso'"),
+        ("select.optimizers=[pso+rf]", "name one optimiser or model here"),
+        ("train.models=[pso+ga+rf]", "several tuners"),
+        ("train.models=[rf@]", "name the variant"),
         ("train.optimizers=[wolf]", "Unknown optimiser 'wolf'"),
         ("train.optimizers=[exhaustive]", "only selects"),
         ("train.features=gsdt", "Unknown optimiser 'gsdt'"),
@@ -121,7 +125,10 @@ def test_a_mistake_is_named_when_planning(plan, change, message):
 
 def test_lists_and_names_as_people_type_them(plan):
     config = plan("select.optimizers=GSDTO, Pso, pso", "train.models=RF", "split.kind=KFold").config
-    assert (config.select.optimizers, config.train.models) == (["gsdto", "pso"], ["rf"])
+    assert (config.select.optimizers, config.train.models) == (
+        [Method("gsdto"), Method("pso")],
+        [Method("rf")],
+    )
 
 
 def test_a_bare_section_is_on_and_a_null_one_is_off(samples):
@@ -144,14 +151,14 @@ def test_a_variant_builds_on_its_method(plan):
     made = plan(
         "parameters.pso.c1=1", "parameters.pso@calm.c2=1e-1", "select.optimizers=[pso@calm]"
     )
-    calm = optimizer_of(made.config, "pso@calm")
+    calm = optimizer_of(made.config, Method("pso", "calm"))
     assert (calm.c1, calm.c2, calm.inertia_start) == (1, 0.1, 0.9)
     assert made.stages["select"][0].key == ("samples", "select", "pso", "calm", 1)
 
 
 def test_a_parameter_that_is_set_is_not_tuned(plan):
     tune = "train.tune.lstm={epochs: [5, 9], noise: null, layout: {choices: [gases, columns]}}"
-    axes = axes_of(plan("parameters.lstm.hidden=8", tune).config, "lstm")
+    axes = axes_of(plan("parameters.lstm.hidden=8", tune).config, Method("lstm"))
     assert {"population", "bits", "champions"} < axes.keys()
     assert not {"hidden", "noise"} & axes.keys()
     assert (axes["epochs"], axes["layout"]) == (Range(5, 9), Choice(("gases", "columns")))
@@ -184,3 +191,8 @@ def test_a_position_that_yaml_would_take_for_a_comment_is_refused(samples, lines
 def test_features_may_be_listed_with_commas(samples):
     config = load_config("small.yaml", changes=["features=gases, min(h2, ch4),h2 / 'a, b'"])[1]
     assert config.features == ["gases", "min(h2, ch4)", "h2 / 'a, b'"]
+
+
+@pytest.mark.parametrize("label", ["rf", "pso@calm", "all/lstm", "pso@calm+my.lab:Net@Big-2"])
+def test_a_method_is_written_as_it_was_read(label):
+    assert Method.parse(label).label == label

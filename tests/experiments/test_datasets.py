@@ -115,7 +115,11 @@ def test_files_of_one_name_are_two_sources_and_shared_ids_are_told(plan, samples
         rows.assign(id=[name.format(k) for k in range(150)]).to_csv(
             f"{folder}/dga.csv", index=False
         )
-    about = plan("data.source=[a/dga.csv, b/dga.csv]", "split.kind=by_source").datasets[0].about
+    about = (
+        plan("data.source=[a/dga.csv, b/dga.csv]", "split.kind=by_source")
+        .arms[0]
+        .manifest["datasets"]["dga+dga"]
+    )
     assert about["sources"] == ["dga.csv (1)", "dga.csv (2)"]
     assert about["notes"][0].startswith("28 rows share gases or an id")  # t10 to t140, twice.
 
@@ -123,7 +127,11 @@ def test_files_of_one_name_are_two_sources_and_shared_ids_are_told(plan, samples
 def test_labels_that_no_rule_can_give_are_refused_or_named(plan, samples):
     with pytest.raises(InputError, match=r"never 0, 1.*data\.labels"):
         plan(table=samples.assign(fault=samples["fault"].factorize()[0]))
-    about = plan(table=samples.replace({"T1": "paper", "D2": "D1/D2"})).datasets[0].about
+    about = (
+        plan(table=samples.replace({"T1": "paper", "D2": "D1/D2"}))
+        .arms[0]
+        .manifest["datasets"]["samples"]
+    )
     assert "never paper." in about["notes"][0]
 
 

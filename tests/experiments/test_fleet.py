@@ -1,6 +1,7 @@
 import pytest
 
 from dgadiag import load_model
+from dgadiag.config.method import Method
 from dgadiag.datasets.runs import final_run, outer_runs
 from dgadiag.stages.methods import classifier_of
 from dgadiag.stages.train.fleet import fleet_of
@@ -23,7 +24,7 @@ def test_which_fleet_the_ensemble_is_made_for(plan, samples, changes, tested, sa
     made = plan("train.models=[ensemble]", *changes, table=samples.assign(source=[*"ab"] * 150))
     dataset, config = made.datasets[0], made.config
     first, final = (
-        classifier_of(config, "ensemble", used_on=fleet_of(run)).fleet
+        classifier_of(config, Method("ensemble"), used_on=fleet_of(run)).fleet
         for run in (outer_runs(dataset, config, 1)[0], final_run(dataset, config))
     )
     assert (first, final) == (tested, saved)

@@ -93,7 +93,7 @@ def _own_tables(parts: Sequence[Part], findings: pd.DataFrame | None) -> dict[st
         protocol = protocol_of(part.scope.about)
         tests.append(part.scope.table("tests").assign(protocol=protocol))
         names = {"dataset": part.scope.dataset, "stage": ARMS, "protocol": protocol}
-        said += [names | finding._asdict() for finding in part.findings]
+        said += [names | finding.cells for finding in part.findings]
     return {
         f"{ARMS}/tests.csv": pd.concat(tests, ignore_index=True),
         FINDINGS: pd.concat([findings, pd.DataFrame(said)], ignore_index=True),

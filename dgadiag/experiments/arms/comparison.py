@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dgadiag.config.method import Method
 from dgadiag.execution.units import Json
 from dgadiag.report.inference import contrasts
 from dgadiag.report.studies import Study
@@ -91,7 +92,8 @@ def _joined(arms: Mapping[str, Study]) -> tuple[Study, dict[Entry, Entry]]:
 
 def _counterpart(method: str, methods: Sequence[str]) -> str:
     """The same method; or else the same model with another tuner; or else the first."""
-    same_model = [each for each in methods if each.split("+")[-1] == method.split("+")[-1]]
+    untuned = Method.parse(method).tuned_by(None)
+    same_model = [each for each in methods if Method.parse(each).tuned_by(None) == untuned]
     return method if method in methods else [*same_model, *methods][0]
 
 

@@ -11,7 +11,7 @@ from dgadiag.report.findings import listed, some_of
 from dgadiag.report.gaps import OPEN, SAME, Gap
 from dgadiag.report.inference import BETTER, UNDETECTED, UNTESTED, WORSE
 from dgadiag.report.names import Names
-from dgadiag.report.reporter import Chapter, Finding, Reporter
+from dgadiag.report.reporter import Chapter, Finding, Reporter, Sentences
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.scores import ON_TRAINING_ROWS, name_of, sign_of
 from dgadiag.report.table import Column, Table, columns_of, kind_of
@@ -95,7 +95,7 @@ def _findings(
             main = next((each for each in compared if _tested(each, arm)), compared[0])
             verdict, detail = _judged(scope, main, arm)
             detail += [f"It changes {changes[arm]}."] if changes[arm] else []
-            yield Finding(f"Arm {arm}", verdict, " ".join(filter(None, detail)), "answer")
+            yield Finding(f"Arm {arm}", verdict, detail, "answer")
 
 
 def _entries(comparison: Comparison, arm: str) -> list[Entry]:
@@ -107,7 +107,7 @@ def _tested(comparison: Comparison, arm: str) -> list[Entry]:
     return [entry for entry in comparison.tests if entry.arm == arm]
 
 
-def _judged(scope: Scope, comparison: Comparison, arm: str) -> tuple[str, list[str]]:
+def _judged(scope: Scope, comparison: Comparison, arm: str) -> tuple[str, Sentences]:
     names = Names({e.label: f"{scope.name(e.method)} ({e.arm})" for e in comparison.others})
     gaps = {
         scope.name(entry.method): Gap.of(comparison.study, names, comparison.tests[entry])

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from dgadiag.config.method import tuner_of
 from dgadiag.report.analysis import Analysis
 from dgadiag.report.findings import listed
 from dgadiag.report.overview import overviews
@@ -32,8 +33,8 @@ def unmet_wishes(analysis: Analysis) -> Iterator[str]:
     """They are no errors, since a later command may add what they name."""
     publish, scopes = analysis.results.publish, [part.scope for part in analysis.parts]
     methods = {method for scope in scopes for study in scope.studies for method in study.values}
-    tuners = {method.split("+")[0] for method in methods}
-    for name in publish.reference:
+    tuners = set(map(tuner_of, methods))
+    for name in map(str, publish.reference):
         if methods and name not in methods | tuners:
             yield f"publish.reference names {name}, but there are only {listed(sorted(methods))}."
     if not publish.columns:

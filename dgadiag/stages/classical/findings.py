@@ -10,7 +10,7 @@ from dgadiag.report.citations import cite, cited, named
 from dgadiag.report.findings import best_first, compare_methods, listed, name_the_best
 from dgadiag.report.gaps import Gap
 from dgadiag.report.inference import BETTER, contrasts
-from dgadiag.report.reporter import STANDARDS, Finding
+from dgadiag.report.reporter import STANDARDS, Finding, Sentences
 from dgadiag.report.scope import Scope
 from dgadiag.report.scores import written
 from dgadiag.report.studies import Study
@@ -67,7 +67,7 @@ def _against(scope: Scope, study: Study, standards: list[str]) -> Finding:
     model = study.reference if study.reference in models else models[0]
     rows = contrasts(study, [(model, standard) for standard in standards])
     best, *others = (Gap.of(study, scope.names, row) for row in rows)
-    detail = [best.advice] if best.advice else []
+    detail: Sentences = [best.advice]
     if others:
         beaten = sum(gap.reading == BETTER for gap in [best, *others])
         detail.insert(0, f"That is the best of {len(standards)} standard methods.")
@@ -75,7 +75,7 @@ def _against(scope: Scope, study: Study, standards: list[str]) -> Finding:
             share = "them all" if beaten == len(standards) else f"{beaten} of them"
             detail.insert(1, f"{scope.name(model)} is better than {share}.")
     detail += _on_faults(scope, best)
-    return Finding(STANDARDS, best.sentence, " ".join(detail), "answer")
+    return Finding(STANDARDS, best.sentence, detail, "answer")
 
 
 def _checks_levels_first(scope: Scope) -> bool:
@@ -106,4 +106,4 @@ def _with_flattery(scope: Scope, finding: Finding) -> Finding:
     if not (names := [scope.name(method) for method in _flattered(scope)]):
         return finding
     caveat = f"Developed on these very rows, and so flattered: {listed(names)}."
-    return finding._replace(detail=f"{finding.detail} {caveat}".strip())
+    return finding._replace(sentences=[*finding.sentences, caveat])

@@ -4,11 +4,12 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field
 
-from dgadiag.config.schema import Budget, Name, Names
+from dgadiag.config.method import Method
+from dgadiag.config.schema import GSDTO, Budget, Methods, OneMethod
 
 
 class Classical(Budget):
     key: ClassVar = "classical"
 
-    methods: Annotated[Names, Field(min_length=1)] = ["all"]
-    optimizer: Name = "gsdto"
+    methods: Annotated[Methods, Field(min_length=1)] = [Method("all")]
+    optimizer: OneMethod = GSDTO

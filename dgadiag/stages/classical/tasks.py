@@ -38,7 +38,7 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
     section, dataset = Classical.of(config), runs[0].dataset
     if not dataset.has_gases:
         return []
-    named = (COMPARED if name == "all" else [name] for name in section.methods)
+    named = (COMPARED if each.label == "all" else [each.label] for each in section.methods)
     found = []
     for name in dict.fromkeys([*(name for names in named for name in names), MAJORITY]):
         settings, model = shared_settings(dataset, config), None

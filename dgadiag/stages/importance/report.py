@@ -80,7 +80,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
     if losses:
         verdict = f"{scope.name(method)} loses most when these are shuffled: {listed(losses)}."
     detail = "That is what this model relies on, which need not be what the fault causes."
-    yield Finding("Which inputs matter?", verdict, detail, "answer")
+    yield Finding("Which inputs matter?", verdict, [detail], "answer")
 
 
 def _protocol(scope: Scope) -> Iterator[str]:

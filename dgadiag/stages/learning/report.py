@@ -68,7 +68,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
         last: f"{scope.name(method)} on {rows.iloc[1]:,.0f} rows",
     }
     gap = Gap.of(study, Names(names), contrasts(study, [(last, before)])[0])
-    yield Finding("Do more rows help?", gap.sentence, gap.advice, "answer")
+    yield Finding("Do more rows help?", gap.sentence, [gap.advice], "answer")
 
 
 def _protocol(scope: Scope) -> Iterator[str]:

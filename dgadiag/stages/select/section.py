@@ -4,14 +4,24 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, field_validator
 
-from dgadiag.config.schema import RIVALS, Budget, Folds, Name, Names, Share, Whole, Word
+from dgadiag.config.method import Method
+from dgadiag.config.schema import (
+    RIVALS,
+    Budget,
+    Folds,
+    Methods,
+    OneMethod,
+    Share,
+    Whole,
+    Word,
+)
 
 
 class Select(Budget):
     key: ClassVar = "select"
 
-    optimizers: Names = RIVALS
-    classifier: Name = "knn"
+    optimizers: Methods = RIVALS
+    classifier: OneMethod = Method("knn")
     folds: Folds = 5
     error_weight: Annotated[float, Field(ge=0, le=1)] = 0.99
     validation_share: Share | None = None  # One hold-out instead of `folds`.

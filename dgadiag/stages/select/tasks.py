@@ -6,6 +6,7 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import make_pipeline
 
+from dgadiag.config.method import Method
 from dgadiag.config.schema import Config
 from dgadiag.datasets.runs import Run
 from dgadiag.errors import InputError
@@ -26,51 +27,58 @@ from dgadiag.stages.select.records import FINAL_SUBSET, SELECTED, Subset, Tested
 from dgadiag.stages.select.section import Select
 from dgadiag.stages.settings import model_settings, preparation_of
 
-ALL = "all"  # The control that keeps every feature.
-FILTERED = "filtered"  # The control that keeps all that `select.filter` lets through.
+ALL = Method("all")  # The control that keeps every feature.
+FILTERED = Method("filtered")  # The control that keeps all that `select.filter` lets through.
+EXHAUSTIVE = Method("exhaustive")
 EXHAUSTIVE_FEATURES = 12  # Up to here the true optimum costs no more than a few searches.
 FEW_FEATURES = 5
 
 
 def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
     section = Select.of(config)
-    labels = list(section.optimizers)
+    compared = list(section.optimizers)
     if _searched(section, runs[0]) <= EXHAUSTIVE_FEATURES:
-        labels.append("exhaustive")
+        compared.append(EXHAUSTIVE)
     if section.filter:
-        labels.append(FILTERED)
-    labels.append(ALL)
-    return [task for label in dict.fromkeys(labels) for task in method_tasks(config, runs, label)]
+        compared.append(FILTERED)
+    compared.append(ALL)
+    return [
+        task for method in dict.fromkeys(compared) for task in method_tasks(config, runs, method)
+    ]
 
 
-def method_tasks(config: Config, runs: list[Run], label: str, kind: Kind = SELECTED) -> list[Task]:
+def method_tasks(
+    config: Config, runs: list[Run], method: Method, kind: Kind = SELECTED
+) -> list[Task]:
     section, dataset = Select.of(config), runs[0].dataset
     settings, requests = objective_settings(config, runs[0]), 0
     selector, check = selector_of(config), None
-    if label == ALL:
+    if method == ALL:
         selector.set_params(prefilter=None)
-    elif label == FILTERED:
+    elif method == FILTERED:
         if not section.filter:
-            raise InputError(f"{FILTERED!r} needs select.filter, the number of features to keep.")
+            raise InputError(
+                f"{FILTERED.label!r} needs select.filter, the number of features to keep."
+            )
     else:
-        optimizer = methods.optimizer_of(config, label)
+        optimizer = methods.optimizer_of(config, method)
         masks = Masks(_searched(section, runs[0]))
         requests = optimizer.budget(masks, section.requests)
         check = rehearsal(optimizer, masks, section)
         selector.set_params(optimizer=optimizer)
-        settings |= methods.optimizer_settings(config, label)
+        settings |= methods.optimizer_settings(config, method)
         settings |= section.settings("agents", "iterations")
     # A search starts from about half of the features, and may end with few.
     half = dataset.features[: section.filter][::2]
     guesses = {"features": half}, {"features": half[:FEW_FEATURES]}
     return [
         Task(
-            Key.of(dataset.name, kind.name, label, run.number),
+            Key.of(dataset.name, kind.name, method, run.number),
             settings,
-            partial(_select, config, selector, run, label),
+            partial(_select, config, selector, run, method),
             requests=requests,
-            family="search" if requests else label,
-            modules=methods.modules_of(section.classifier, label),
+            family="search" if requests else method.label,
+            modules=methods.modules_of(section.classifier, method),
             rehearsal=check,
             guesses=guesses,
         )
@@ -129,11 +137,16 @@ def prepare_search(
 
 
 def _select(
-    config: Config, template: MetaheuristicSelector, run: Run, label: str, journal: Journal, _: Json
+    config: Config,
+    template: MetaheuristicSelector,
+    run: Run,
+    method: Method,
+    journal: Journal,
+    _: Json,
 ) -> Json:
     preparation = preparation_of(config)
-    selector, error = prepare_search(template, preparation, run, journal, "select", label)
-    if label in (ALL, FILTERED):
+    selector, error = prepare_search(template, preparation, run, journal, "select", method.label)
+    if method in (ALL, FILTERED):
         mask = np.ones(len(selector.candidates_), dtype=bool)
         fitness = selector.fitness(error(mask), mask)
         result = Result(mask, fitness, np.array([fitness]), requests=1, evaluations=1, failures=0)

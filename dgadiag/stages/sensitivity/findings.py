@@ -6,7 +6,7 @@ import pandas as pd
 
 from dgadiag.report.findings import listed
 from dgadiag.report.inference import UNDETECTED, UNTESTED
-from dgadiag.report.reporter import Finding
+from dgadiag.report.reporter import Finding, Sentences
 from dgadiag.report.scope import Scope
 from dgadiag.report.statistics import ALPHA
 from dgadiag.stages.sensitivity.tables import MASK, objective_of
@@ -32,7 +32,7 @@ def findings(scope: Scope) -> Iterator[Finding]:
         yield Finding("Bias", *_bias(bias.assign(method=bias["method"].map(scope.name))))
 
 
-def _sensitivity(tests: pd.DataFrame, anova_p: pd.Series) -> tuple[str, str]:
+def _sensitivity(tests: pd.DataFrame, anova_p: pd.Series) -> tuple[str, Sentences]:
     by_word = tests.groupby("conclusion")["parameter"].agg(listed).to_dict()
     untested, level = by_word.pop(UNTESTED, None), by_word.pop(UNDETECTED, None)
     verdict = " ".join(f"Fitness is {word} of {names}." for word, names in by_word.items())
@@ -41,10 +41,10 @@ def _sensitivity(tests: pd.DataFrame, anova_p: pd.Series) -> tuple[str, str]:
     uneven = tests["parameter"][(tests["conclusion"] == UNDETECTED) & (anova_p.to_numpy() < ALPHA)]
     if len(uneven):
         detail.append(f"On these runs, ANOVA finds that the values of {listed(uneven)} differ.")
-    return verdict or detail.pop(0), " ".join(detail)
+    return verdict or detail.pop(0), [*detail]
 
 
-def _bias(bias: pd.DataFrame) -> tuple[str, str]:
+def _bias(bias: pd.DataFrame) -> tuple[str, Sentences]:
     detail, biased = [], set()
     for form, meaning in BIASES.items():
         found = bias[bias["conclusion"] == f"favours {form}"].groupby("method", sort=False)
@@ -61,4 +61,4 @@ def _bias(bias: pd.DataFrame) -> tuple[str, str]:
         verdict = "No conclusion: too few runs."
     elif not biased:
         verdict = "No detectable bias towards the centre, or towards small or large masks."
-    return verdict, " ".join(detail)
+    return verdict, [*detail]

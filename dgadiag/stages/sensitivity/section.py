@@ -4,13 +4,21 @@ from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field
 
-from dgadiag.config.schema import Budget, Config, Name, Runs, Whole, Word
+from dgadiag.config.schema import (
+    GSDTO,
+    Budget,
+    Config,
+    OneMethod,
+    Runs,
+    Whole,
+    Word,
+)
 
 
 class Sensitivity(Budget):
     key: ClassVar = "sensitivity"
 
-    optimizer: Name = "gsdto"
+    optimizer: OneMethod = GSDTO
     objective: Annotated[Literal["selection", "sphere", "rastrigin"], Word] = "selection"
     runs: Runs = 10
     values: Annotated[Whole, Field(ge=2, le=100)] = 20

@@ -4,6 +4,7 @@ from functools import partial
 
 import numpy as np
 
+from dgadiag.config.method import Method
 from dgadiag.config.schema import Config
 from dgadiag.datasets.runs import Run
 from dgadiag.errors import InputError
@@ -39,11 +40,11 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
 
 
 def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> list[Task]:
-    label, found = section.optimizer, []
-    known = {*BUDGET, *type(methods.optimizer_of(config, label)).model_fields}
+    method, found = section.optimizer, []
+    known = {*BUDGET, *type(methods.optimizer_of(config, method)).model_fields}
     ranges = section.parameters or {k: ends for k, ends in PAPER_RANGES.items() if k in known}
     settings = select.objective_settings(config, runs[0])
-    settings |= methods.optimizer_settings(config, label) | section.settings("objective", *BUDGET)
+    settings |= methods.optimizer_settings(config, method) | section.settings("objective", *BUDGET)
     for parameter, ends in ranges.items():
         # Tests compare the low half of the values with the high half, so ranges must not mix.
         spacing = {f"sensitivity.parameters.{parameter}": ends, **section.settings("values")}
@@ -51,7 +52,7 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
             changed = {parameter: value}
             in_budget = parameter in BUDGET
             budget = section.model_copy(update=changed if in_budget else {})
-            optimizer = methods.optimizer_of(config, label, **({} if in_budget else changed))
+            optimizer = methods.optimizer_of(config, method, **({} if in_budget else changed))
             template = select.selector_of(config).set_params(
                 optimizer=optimizer, agents=budget.agents, iterations=budget.iterations
             )
@@ -61,7 +62,13 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
             work = partial(_vary, template, preparation_of(config), section.objective)
             found += [
                 Task(
-                    Key(run.dataset.name, VARIED.name, label, f"{parameter}={value}", run.number),
+                    Key(
+                        run.dataset.name,
+                        VARIED.name,
+                        method.label,
+                        f"{parameter}={value}",
+                        run.number,
+                    ),
                     settings | spacing,
                     partial(work, parameter, value, run),
                     requests=budget.requests,
@@ -110,23 +117,23 @@ def _vary(
 
 def _bias(config: Config, section: Sensitivity, runs: list[Run]) -> list[Task]:
     rivals = Select.of(config).optimizers
-    labels = dict.fromkeys([section.optimizer, *rivals, "random"])
+    compared = dict.fromkeys([section.optimizer, *rivals, Method("random")])
     budget = section.settings(*BUDGET)
     return [
         Task(
-            Key.of(run.dataset.name, BIAS.name, label, run.number),
-            {"seed": config.seed, **budget, **methods.optimizer_settings(config, label)},
-            partial(_probe_bias, methods.optimizer_of(config, label), label, section, run),
-            family=label,
+            Key.of(run.dataset.name, BIAS.name, method, run.number),
+            {"seed": config.seed, **budget, **methods.optimizer_settings(config, method)},
+            partial(_probe_bias, methods.optimizer_of(config, method), method, section, run),
+            family=method.label,
         )
-        for label in labels
-        if label not in ("exhaustive", select.ALL, select.FILTERED)
+        for method in compared
+        if method not in (select.EXHAUSTIVE, select.ALL, select.FILTERED)
         for run in runs
     ]
 
 
 def _probe_bias(
-    optimizer: Optimizer, label: str, section: Sensitivity, run: Run, journal: Journal, _: Json
+    optimizer: Optimizer, method: Method, section: Sensitivity, run: Run, journal: Journal, _: Json
 ) -> Json:
     place = run.seed("optimum")
     twins = {
@@ -145,7 +152,7 @@ def _probe_bias(
         optimizer=optimizer,
         agents=section.agents,
         iterations=section.iterations,
-        seed=run.seed("bias", label),
+        seed=run.seed("bias", method.label),
     )
     reached = {
         name: {form: search(*problem).fitness for form, problem in forms.items()}

@@ -5,43 +5,44 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from dgadiag.config.method import Method
 from dgadiag.config.schema import Config, explain
 from dgadiag.errors import InputError
 from dgadiag.execution.units import Json
 from dgadiag.models.kinds import model_kind
 from dgadiag.optimizers import Choice, Range
-from dgadiag.stages.methods import classifier_of, name_of, parameters_of
+from dgadiag.stages.methods import classifier_of, parameters_of
 from dgadiag.stages.train.section import Train
 
 
-def axes_of(config: Config, label: str, on_request: bool = False) -> dict[str, Range | Choice]:
+def axes_of(config: Config, model: Method, on_request: bool = False) -> dict[str, Range | Choice]:
     """What is tuned: the model's usual axes less the parameters that are set, and `train.tune`."""
-    fixed, tune = parameters_of(config, label), Train.of(config).tune
-    kind = model_kind(name_of(label))
+    fixed, tune = parameters_of(config, model), Train.of(config).tune
+    kind = model_kind(model.name)
     usual = kind.tune
-    if on_request and not (name_of(label) in tune or label in tune):
+    if on_request and not (Method(model.name) in tune or model in tune):
         usual = kind.tune or kind.tune_on_request
     axes = {key: axis for key, axis in usual.items() if key not in fixed}
-    for key, written in (tune.get(name_of(label), {}) | tune.get(label, {})).items():
+    for key, written in (tune.get(Method(model.name), {}) | tune.get(model, {})).items():
         if written is None:
             axes.pop(key, None)
-        elif key in config.parameters.get(label, {}) and key in tune.get(label, {}):
-            raise InputError(f"{label}'s {key} is under both `parameters` and `train.tune`.")
-        elif key not in fixed or key in tune.get(label, {}):
-            axes[key] = axis = _axis(written, f"train.tune.{label}.{key}")
+        elif key in config.parameters.get(model, {}) and key in tune.get(model, {}):
+            raise InputError(f"{model}'s {key} is under both `parameters` and `train.tune`.")
+        elif key not in fixed or key in tune.get(model, {}):
+            axes[key] = axis = _axis(written, f"train.tune.{model}.{key}")
             for value in axis.choices if isinstance(axis, Choice) else (axis.low, axis.high):
-                classifier_of(config, label, **{key: value})
+                classifier_of(config, model, **{key: value})
     return axes
 
 
 def check_axes(config: Config) -> None:
     """Entries that no model uses are checked too, so that a misspelt name cannot go unseen."""
-    for label in Train.of(config).tune:
-        axes_of(config, label)
+    for model in Train.of(config).tune:
+        axes_of(config, model)
 
 
-def axes_settings(label: str, axes: dict[str, Range | Choice]) -> Json:
-    return {f"train.tune.{label}": {key: asdict(axis) for key, axis in axes.items()}}
+def axes_settings(model: Method, axes: dict[str, Range | Choice]) -> Json:
+    return {f"train.tune.{model}": {key: asdict(axis) for key, axis in axes.items()}}
 
 
 def _axis(written: Any, key: str) -> Range | Choice:

@@ -1,7 +1,10 @@
 """The training stage in words: what it found, and how."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from typing import Any
 
+from dgadiag.config.method import Method, model_of, tuner_of
 from dgadiag.execution.units import Json
 from dgadiag.libraries import DISTRIBUTIONS
 from dgadiag.models.kinds import MODELS
@@ -9,20 +12,19 @@ from dgadiag.models.tuning import SCORES_PER_TERM
 from dgadiag.report import rankings
 from dgadiag.report.citations import cite, cited, named
 from dgadiag.report.findings import answer, compare_methods, listed, name_the_best
-from dgadiag.report.names import WITH_ALL_FEATURES
 from dgadiag.report.reporter import OPTIMISER, SELECTION, TUNING, WHICH, Finding
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.table import Table
 from dgadiag.report.tex import escaped
 from dgadiag.results.records import Done
 from dgadiag.stages.coverage import known_finding
-from dgadiag.stages.methods import modules_of, name_of
+from dgadiag.stages.methods import modules_of
 from dgadiag.stages.train.records import TESTED, Tested
 from dgadiag.stages.train.search import inner_splits
 from dgadiag.text import counted
 
 HEADLINE = "accuracy", "balanced_accuracy", "f_measure", "mse"
-RANDOM = "random"
+RANDOM = Method("random")
 SCALINGS = {
     "log": "standardised on the training rows, concentrations after taking logarithms",
     "minmax": "scaled to their range in the training rows",
@@ -35,28 +37,26 @@ def findings(scope: Scope) -> Iterator[Finding]:
     (study,) = scope.of("accuracy")
     yield from known_finding(scope, "Classes that training lacks")
     yield name_the_best(scope, WHICH, study)
-    first_model = _model_of(study.reference)
-    methods = sorted(
-        study.values, key=lambda m: (m != study.reference, _model_of(m) != first_model)
-    )
-    tuned = [method for method in methods if "+" in method]
+    first_model = model_of(study.reference)
+    methods = sorted(study.values, key=lambda m: (m != study.reference, model_of(m) != first_model))
+    tuned = [method for method in methods if tuner_of(method)]
 
-    def controlled(pairs: list[tuple[str, str]]) -> list[tuple[str, str]]:
-        return [
-            (method, control) for method, control in pairs if control in set(methods) - {method}
-        ]
+    def controlled(labels: list[str], **changes: Any) -> list[tuple[str, str]]:
+        """Each with the method that differs from it in the `changes`, where that ran."""
+        pairs = [(label, replace(Method.parse(label), **changes).label) for label in labels]
+        return [(label, control) for label, control in pairs if control in set(methods) - {label}]
 
-    if pairs := controlled([(method, WITH_ALL_FEATURES + method) for method in methods]):
+    if pairs := controlled(methods, on_all_features=True):
         yield answer(scope, SELECTION, study, pairs)
-    untuned = controlled([(method, _model_of(method)) for method in tuned])
+    untuned = controlled(tuned, tuner=None)
     if pairs := [pair for pair in untuned if _share_features(scope, *pair)]:
         yield answer(scope, TUNING, study, pairs)
     elif untuned:
-        yield Finding(TUNING, "Not tested: the untuned model had other features.", "", "answer")
+        yield Finding(TUNING, "Not tested: the untuned model had other features.", [], "answer")
     elif tuned:
         verdict = "Not tested: add `train.controls: true` for a control."
-        yield Finding(TUNING, verdict, "", "answer")
-    if pairs := controlled([(method, f"{RANDOM}+{_model_of(method)}") for method in tuned]):
+        yield Finding(TUNING, verdict, [], "answer")
+    if pairs := controlled(tuned, tuner=RANDOM):
         objective = scope.of("validation_mse")
         yield answer(scope, OPTIMISER, study, pairs, "Yes, for the worse", objective)
     yield from compare_methods(scope, "Models", HEADLINE)
@@ -68,7 +68,7 @@ def leaderboard(scope: Scope) -> Table:
 
 def protocol(scope: Scope) -> Iterator[str]:
     units = {method: own[0] for method, own in scope.by_method(TESTED).items()}
-    models = list(dict.fromkeys(map(_model_of, units)))
+    models = list(dict.fromkeys(map(model_of, units)))
     yield (
         f"In each run ({n_of(scope.table('summary')['n'])}), {cited(scope, models)} learned from "
         f"the training rows, with {_inputs(scope, units)}."
@@ -76,20 +76,20 @@ def protocol(scope: Scope) -> Iterator[str]:
     settings = {key: value for unit in units.values() for key, value in unit.settings.items()}
     if scaling := SCALINGS.get(settings.get("scaling", "")):
         yield f"Features were {scaling}."
-    if attending := [_model_of(method) for method, unit in units.items() if unit.record.attention]:
+    if attending := [model_of(method) for method, unit in units.items() if unit.record.attention]:
         names = named(scope, attending)
         yield f"An evolutionary search{cite('li2019')} set the attention weights of {names}."
     if resampled := [model for model in models if settings.get(f"resampling.{model}")]:
         yield f"SMOTE{cite('chawla2002')} balanced the training rows of {named(scope, resampled)}."
     for model in models:
-        tuned = {m: unit for m, unit in units.items() if "+" in m and _model_of(m) == model}
+        tuned = {m: unit for m, unit in units.items() if tuner_of(m) and model_of(m) == model}
         yield from _copies(scope, model, settings)
         yield from _tuning(scope, model, tuned) if tuned else ()
     yield from _libraries(units, bool(resampled))
     yield "AUC is the mean over classes, each against the rest."
     if any(unit.record.has_probabilities for unit in units.values()):
         yield "MSE is that of the class probabilities against the one-hot label."
-    if plain := [_model_of(m) for m, unit in units.items() if not unit.record.has_probabilities]:
+    if plain := [model_of(m) for m, unit in units.items() if not unit.record.has_probabilities]:
         yield f"There is no MSE for {named(scope, plain)}, for lack of probabilities."
 
 
@@ -103,7 +103,7 @@ def _tuning(scope: Scope, model: str, units: Units) -> Iterator[str]:
         inner = f"on a {share:.0%} hold-out of the training rows"
     requests = record.tuning.requests if record.tuning else 0
     parameters = listed(name.replace("_", " ") for name in record.parameters)
-    tuners = cited(scope, [label.partition("+")[0] for label in units])
+    tuners = cited(scope, filter(None, map(tuner_of, units)))
     score = "MSE" if record.has_probabilities else "error rate"
     rest = f"tuned {scope.name(model)} ({parameters}) in {counted(requests, 'evaluation')}"
     yield f"{tuners} {escaped(f'{rest} of the {score} {inner}.')}"
@@ -127,7 +127,7 @@ def _tuning(scope: Scope, model: str, units: Units) -> Iterator[str]:
 
 def _copies(scope: Scope, model: str, settings: Json) -> Iterator[str]:
     given = settings.get(f"defaults.{model}", {}) | settings.get(f"parameters.{model}", {})
-    kind = MODELS.get(name_of(model))
+    kind = MODELS.get(Method.parse(model).name)
     if kind and kind.copies and (count := given.get(kind.copies, 1)) > 1:
         yield (
             f"{named(scope, [model])} averaged the probabilities of {count} {kind.copies} with "
@@ -137,23 +137,18 @@ def _copies(scope: Scope, model: str, settings: Json) -> Iterator[str]:
 
 def _libraries(units: Units, has_smote: bool) -> Iterator[str]:
     """Beside those that every experiment uses."""
-    modules = modules_of(
-        *(part for method in units for part in [_model_of(method), method.partition("+")[0]])
-    )
+    used = (part for method in map(Method.parse, units) for part in (method.model, method.tuner))
+    modules = modules_of(*filter(None, used))
     names = [DISTRIBUTIONS[module][0] for module in (*modules, *["imblearn"] * has_smote)]
     versions = {name: version for unit in units.values() for name, version in unit.versions.items()}
-    if used := [f"{name} {versions[name]}" for name in dict.fromkeys(names) if name in versions]:
-        yield escaped(f"Training used {listed(used)}.")
+    if found := [f"{name} {versions[name]}" for name in dict.fromkeys(names) if name in versions]:
+        yield escaped(f"Training used {listed(found)}.")
 
 
 def _share_features(scope: Scope, first: str, second: str) -> bool:
     units = scope.by_method(TESTED)
     features = {unit.key.run: unit.record.features for unit in units[first]}
     return all(features.get(u.key.run) in (None, u.record.features) for u in units[second])
-
-
-def _model_of(method: str) -> str:
-    return method.removeprefix(WITH_ALL_FEATURES).rpartition("+")[2]
 
 
 def _inputs(scope: Scope, units: Units) -> str:
@@ -167,6 +162,6 @@ def _inputs(scope: Scope, units: Units) -> str:
         return f"all {counted(count, 'feature')}"
     selector = units[selected[0]].settings.get("train.features", "own")
     chooser = "each one's tuner" if selector == "own" else named(scope, [selector])
-    others = [m for m in units if m not in selected and not m.startswith(WITH_ALL_FEATURES)]
+    others = [m for m in units if m not in selected and not Method.parse(m).on_all_features]
     exception = f" (all features for {named(scope, others)})" if others else ""
     return f"the features that {chooser} chose{exception}"

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from functools import partial
 
+from dgadiag.config.method import Method
 from dgadiag.config.schema import Config
 from dgadiag.datasets.runs import Run
 from dgadiag.features.resampling import add_smote_rows
@@ -12,20 +13,15 @@ from dgadiag.models.pipeline import Resample
 from dgadiag.stages import methods
 from dgadiag.stages.train.section import Train
 
-UNTUNED = "none"  # As an optimiser: the model with its parameters as they stand.
-
 
 @dataclass(frozen=True)
 class Recipe:
     config: Config
-    model: str
-    optimizer: str
-    on_all_features: bool = False  # As the control of selection.
+    method: Method
 
     @property
-    def label(self) -> str:
-        label = self.model if self.optimizer == UNTUNED else f"{self.optimizer}+{self.model}"
-        return f"all/{label}" if self.on_all_features else label
+    def model(self) -> Method:
+        return self.method.model
 
     @property
     def resampling(self) -> str | None:
@@ -36,7 +32,7 @@ class Recipe:
     @property
     def copies(self) -> dict[str, int]:
         """The parameter that says how many copies the model averages, if any, with its value."""
-        name = model_kind(methods.name_of(self.model)).copies
+        name = model_kind(self.model.name).copies
         parameters = methods.classifier_of(self.config, self.model).get_params()
         return {name: parameters[name]} if name else {}
 

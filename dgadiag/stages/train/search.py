@@ -40,6 +40,7 @@ def tune(
     For a committee, each candidate is scored on one of several inner splits, which no search can
     then fit by chance. The untuned model, paid for from the budget, shows how hard each split is.
     """
+    assert recipe.method.tuner
     section, axes = Train.of(recipe.config), axes_of(recipe.config, recipe.model, on_request=True)
     error = _errors(recipe, run, journal, pipeline)
     usual = [error(k, {}) for k in range(inner_splits(section.requests, recipe.committee))]
@@ -57,10 +58,10 @@ def tune(
     result = minimize(
         objective,
         axes,
-        methods.optimizer_of(recipe.config, recipe.optimizer),
+        methods.optimizer_of(recipe.config, recipe.method.tuner),
         agents=section.agents,
         budget=section.requests - len(usual),
-        seed=run.seed("train", replace(recipe, model=methods.seed_name(recipe.model)).label),
+        seed=run.seed("train", methods.seed_label(recipe.method)),
     )
     if recipe.committee == 1:
         return result, [result.best]

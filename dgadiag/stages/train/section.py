@@ -5,21 +5,35 @@ from typing import Annotated, ClassVar
 
 from pydantic import Field, JsonValue
 
-from dgadiag.config.schema import RIVALS, Budget, Folds, Name, Names, Share, Whole
+from dgadiag.config.method import Method
+from dgadiag.config.schema import (
+    GSDTO,
+    RIVALS,
+    AnyMethod,
+    AnyMethods,
+    Budget,
+    Folds,
+    Methods,
+    OneMethod,
+    Share,
+    Whole,
+)
 
 
 class Train(Budget):
     key: ClassVar = "train"
 
-    models: Annotated[Names, Field(min_length=1)] = ["lstm", "mlp", "knn", "rf"]
-    optimizers: Names = RIVALS
-    features: Name = "gsdto"
+    models: Annotated[AnyMethods, Field(min_length=1)] = [
+        *map(Method, ["lstm", "mlp", "knn", "rf"])
+    ]
+    optimizers: Methods = RIVALS
+    features: OneMethod = GSDTO
     validation_share: Share = 0.25
     folds: Folds | None = None  # Cross-validation instead of that hold-out.
     committee: Annotated[Whole, Field(ge=1, le=1000)] | None = None
     controls: bool = False
-    tune: dict[Name, dict[str, JsonValue]] = {}
-    save: Name | bool = True
+    tune: dict[OneMethod, dict[str, JsonValue]] = {}
+    save: AnyMethod | bool = True
 
-    def variants(self) -> Collection[str]:
+    def variants(self) -> Collection[Method]:
         return self.tune

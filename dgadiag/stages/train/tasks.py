@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import partial
 
+from dgadiag.config.method import Method
 from dgadiag.config.schema import Config
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run, final_run
@@ -19,22 +20,24 @@ from dgadiag.stages.select.tasks import ALL, method_tasks
 from dgadiag.stages.settings import model_settings, revision_of
 from dgadiag.stages.train.axes import axes_of, axes_settings, check_axes
 from dgadiag.stages.train.fleet import is_public
-from dgadiag.stages.train.recipe import UNTUNED, Recipe
+from dgadiag.stages.train.recipe import Recipe
 from dgadiag.stages.train.records import FINAL_MODEL, TESTED
 from dgadiag.stages.train.section import Train
 from dgadiag.stages.train.work import test_model, train_final_model
 
-OWN = "own"  # As train.features: the optimiser that tunes a model also selects for it.
+OWN = Method("own")  # As train.features: the optimiser that tunes a model also selects for it.
+UNTUNED = Method("none")  # As an optimiser: the model with its parameters as they stand.
 
 
-def recipes_of(config: Config, dataset: Dataset) -> dict[str, Recipe]:
-    """By label."""
+def recipes_of(config: Config, dataset: Dataset) -> dict[Method, Recipe]:
     section = Train.of(config)
-    named = [recipe for entry in section.models for recipe in _recipes_of(config, entry)]
-    controls = [control for recipe in named for control in _controls(recipe)]
-    for recipe in named:
-        methods.require_suitable(config, recipe.model, dataset)
-    return {recipe.label: recipe for recipe in (named + controls if section.controls else named)}
+    named = [method for entry in section.models for method in _methods_of(config, entry)]
+    controls = [control for method in named for control in _controls(config, method)]
+    for method in named:
+        methods.require_suitable(config, method.model, dataset)
+    return {
+        each: Recipe(config, each) for each in (named + controls if section.controls else named)
+    }
 
 
 def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
@@ -45,25 +48,26 @@ def plan_tasks(config: Config, runs: list[Run]) -> list[Task]:
         return found
     saved = next(iter(recipes)) if section.save is True else section.save
     if saved not in recipes:
-        raise unknown("model under train.save:", saved, recipes)
+        raise unknown("model under train.save:", saved.label, map(str, recipes))
     return recipe_tasks(recipes[saved], [final_run(dataset, config)], is_final=True) + found
 
 
-def _recipes_of(config: Config, entry: str) -> list[Recipe]:
+def _methods_of(config: Config, entry: Method) -> list[Method]:
     """Every optimiser tunes a model that has axes, unless the entry names one: `gsdto+rf`."""
-    optimizer, _, model = entry.rpartition("+")
-    if not optimizer:
+    model = entry.model
+    if not entry.tuner:
         tuners = Train.of(config).optimizers if axes_of(config, model) else []
-        return [Recipe(config, model, tuner) for tuner in tuners or [UNTUNED]]
-    if optimizer != UNTUNED and not axes_of(config, model, on_request=True):
+    elif entry.tuner == UNTUNED or axes_of(config, model, on_request=True):
+        tuners = [entry.tuner]
+    else:
         raise InputError(f"{entry} has nothing to tune. Give {model} an entry under train.tune.")
-    return [Recipe(config, model, optimizer)]
+    return [entry.tuned_by(None if tuner == UNTUNED else tuner) for tuner in tuners] or [entry]
 
 
-def _controls(recipe: Recipe) -> list[Recipe]:
+def _controls(config: Config, method: Method) -> list[Method]:
     """The same model untuned; and that on all features, if it has a selection."""
-    untuned = replace(recipe, optimizer=UNTUNED)
-    if _selection_for(untuned) == ALL:
+    untuned = method.tuned_by(None)
+    if _selection_for(Recipe(config, untuned)) == ALL:
         return [untuned]
     return [untuned, replace(untuned, on_all_features=True)]
 
@@ -72,13 +76,13 @@ def _takes_selection(recipe: Recipe) -> bool:
     return contract_of(methods.classifier_of(recipe.config, recipe.model)).takes_selection
 
 
-def _selection_for(recipe: Recipe) -> str:
-    if recipe.on_all_features or not _takes_selection(recipe):
+def _selection_for(recipe: Recipe) -> Method:
+    if recipe.method.on_all_features or not _takes_selection(recipe):
         return ALL
     features = Train.of(recipe.config).features
     if features != OWN:
         return features
-    return ALL if recipe.optimizer == UNTUNED else recipe.optimizer
+    return recipe.method.tuner or ALL
 
 
 def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> list[Task]:
@@ -91,8 +95,8 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
     }
     if recipe.resampling:
         settings |= revision_of(recipe.resampling)
-    if is_import_path(methods.name_of(recipe.model)):
-        settings[f"seed.{recipe.model}"] = methods.seed_name(recipe.model)
+    if is_import_path(recipe.model.name):
+        settings[f"seed.{recipe.model}"] = methods.seed_label(recipe.model)
     if "fleet" in methods.classifier_of(config, recipe.model).get_params():
         settings["data.public"] = is_public(dataset)
     needs: list[Task | None] = [None] * len(runs)
@@ -104,26 +108,26 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
         settings |= selecting[0].settings
         needs = list(selecting)
     requests, check = 0, None
-    if recipe.optimizer != UNTUNED:
+    if tuner := recipe.method.tuner:
         axes = axes_of(config, recipe.model, on_request=True)
-        optimizer = methods.optimizer_of(config, recipe.optimizer)
+        optimizer = methods.optimizer_of(config, tuner)
         requests = optimizer.budget(Parameters(axes), section.requests)
         check = rehearsal(optimizer, Parameters(axes), section)
         settings |= section.settings("agents", "iterations", "validation_share", "folds")
-        settings |= methods.optimizer_settings(config, recipe.optimizer)
+        settings |= methods.optimizer_settings(config, tuner)
         settings |= axes_settings(recipe.model, axes)
         settings[f"train.committee.{recipe.model}"] = recipe.committee
-    modules = methods.modules_of(recipe.model, recipe.optimizer)
+    modules = methods.modules_of(*filter(None, [recipe.model, tuner]))
     modules += ("imblearn",) if recipe.resampling else ()
     kind, work = (FINAL_MODEL, train_final_model) if is_final else (TESTED, test_model)
     return [
         Task(
-            Key.of(dataset.name, kind.name, recipe.label, run.number),
+            Key.of(dataset.name, kind.name, recipe.method, run.number),
             settings,
             partial(work, recipe, run),
             needs=needed,
             requests=requests,
-            family=recipe.model + (" tuned" if requests else ""),
+            family=recipe.model.label + (" tuned" if requests else ""),
             modules=modules,
             rehearsal=check,
         )

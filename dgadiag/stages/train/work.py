@@ -21,7 +21,7 @@ from dgadiag.results.records import Search
 from dgadiag.stages import methods
 from dgadiag.stages.settings import preparation_of
 from dgadiag.stages.train.fleet import fleet_of
-from dgadiag.stages.train.recipe import UNTUNED, Recipe
+from dgadiag.stages.train.recipe import Recipe
 from dgadiag.stages.train.records import FinalModel, Tested, Trained
 from dgadiag.stages.train.search import tune
 
@@ -90,12 +90,12 @@ def fit_recipe(
     """
     config, train, preparation = recipe.config, run.train, preparation_of(recipe.config)
     # Seeded by the model alone, so that every optimiser minimises the same function.
-    seed = run.seed("fit", methods.seed_name(recipe.model))
+    seed = run.seed("fit", methods.seed_label(recipe.model))
     classifier = methods.classifier_of(config, recipe.model, seed, fleet_of(run))
     features = selection.get("features", run.dataset.features)
     pipeline = new_pipeline(classifier, run.dataset.features, features, preparation)
     trained = Trained(features=features)
-    if recipe.optimizer != UNTUNED:
+    if recipe.method.tuner:
         if "tuning" in selection:
             trained.tuning = Search.model_validate(selection["tuning"])
             members = selection.get("members", [selection["parameters"]])

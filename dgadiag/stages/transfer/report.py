@@ -73,7 +73,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
             f"without those it scores {right / known:.1%} overall, against {right / tests:.1%}."
         )
     detail = "Each source trains one model, and a small source tells little."
-    yield Finding("Does it transfer?", verdict, detail, "answer")
+    yield Finding("Does it transfer?", verdict, [detail], "answer")
 
 
 def _protocol(scope: Scope) -> Iterator[str]:
