@@ -40,6 +40,10 @@ def _method(label: Any) -> Method:
     return Method.parse(str(label))
 
 
+def _label(value: Any) -> Any:
+    return value.label if isinstance(value, Method) else value  # A key may also take true or false.
+
+
 def _alone(method: Method) -> Method:
     if method != method.model:
         raise ValueError(f"name one optimiser or model here, and not {method.label!r}")
@@ -74,7 +78,7 @@ Once = AfterValidator(lambda names: list(dict.fromkeys(names)))
 Word = BeforeValidator(_lower)
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-AnyMethod = Annotated[Method, PlainValidator(_method), PlainSerializer(str)]  # It may be tuned.
+AnyMethod = Annotated[Method, PlainValidator(_method), PlainSerializer(_label)]
 AnyMethods = Annotated[list[AnyMethod], BeforeValidator(_comma_listed), Once]
 OneMethod = Annotated[AnyMethod, AfterValidator(_alone)]
 Methods = Annotated[list[OneMethod], BeforeValidator(_comma_listed), Once]

@@ -153,7 +153,7 @@ def test_a_variant_builds_on_its_method(plan):
     )
     calm = optimizer_of(made.config, Method("pso", "calm"))
     assert (calm.c1, calm.c2, calm.inertia_start) == (1, 0.1, 0.9)
-    assert made.stages["select"][0].key == ("samples", "select", "pso", "calm", 1)
+    assert made.stages["select"][0].key.stored == ("samples", "select", "pso@calm", "", 1)
 
 
 def test_a_parameter_that_is_set_is_not_tuned(plan):

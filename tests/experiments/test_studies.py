@@ -58,10 +58,16 @@ def test_transfer_is_training_on_one_file_and_testing_on_another(run, sourced):
 
 
 def test_transfer_says_what_it_leaves_out(plan, sourced):
-    notes = plan("transfer={}", "split.kind=by_source").datasets[0].about["notes"]
-    assert any("does not train on west" in note for note in notes)
+    def notes(made):
+        return made.arms[0].manifest["datasets"]["samples"]["notes"]
+
+    assert "does not train on west" in notes(plan("transfer={}", "split.kind=by_source"))[-1]
     alone = plan("transfer={}", table=sourced[:290].drop(columns="source"))
-    assert alone.stages["transfer"] == [] and "skipped" in alone.datasets[0].about["notes"][-1]
+    assert (
+        alone.stages["transfer"] == []
+        and "skipped" in notes(alone)[-1]
+        and not alone.datasets[0].about["notes"]
+    )
     with pytest.raises(InputError, match=r"nothing to do.*`source` column"):
         plan("transfer={}", "select=null", "train=null", "classical=null")
     with pytest.raises(InputError, match=r"transfer\.models.*'svm'"):
@@ -70,7 +76,7 @@ def test_transfer_says_what_it_leaves_out(plan, sourced):
 
 def test_the_rows_of_dgalab_589_are_traced_to_their_sources(plan, real_data):
     made = plan("transfer.models=rf", "data.source=dgalab-589")
-    assert len(made.about_data["dgalab-589"]["traced_sources"]) == 8
+    assert len(made.datasets[0].about["traced_sources"]) == 8
     assert len(made.stages["transfer"]) == 3
 
 
