@@ -19,15 +19,12 @@ class Method:
     @classmethod
     def parse(cls, label: str) -> "Method":
         """Built-in names are taken in any letter case."""
-        *tuners, model = label.removeprefix(ALL_FEATURES).split("+")
-        name, at, variant = model.strip().partition("@")
-        if at and not re.fullmatch(r"[\w-]+", variant):
-            raise InputError(f"In {label!r}, name the variant with letters, digits, _ and - only.")
-        if len(tuners) > 1:
-            raise InputError(f"{label!r} has several tuners. Write it as OPTIMISER+MODEL.")
+        tuner, _, model = label.removeprefix(ALL_FEATURES).rpartition("+")
+        name, _, variant = model.strip().partition("@")
         name = name if is_import_path(name) else name.lower()
-        tuner = cls.parse(tuners[0]) if tuners else None
-        return cls(name, variant, tuner, label.startswith(ALL_FEATURES))
+        return cls(
+            name, variant, cls.parse(tuner) if tuner else None, label.startswith(ALL_FEATURES)
+        )
 
     @property
     def label(self) -> str:
@@ -45,6 +42,18 @@ class Method:
 
     def __str__(self) -> str:
         return self.label
+
+
+def checked_method(label: object) -> Method:
+    """As a config names it."""
+    if isinstance(label, bool) or not isinstance(label, str | int | float):
+        raise InputError("should be the name of a method")
+    method = Method.parse(str(label))
+    if re.search(r"@(?![\w-]+\s*(\+|$))", str(label)):
+        raise InputError(f"In {label!r}, name the variant with letters, digits, _ and - only.")
+    if method.tuner and method.tuner != method.tuner.model:
+        raise InputError(f"{label!r} has several tuners. Write it as OPTIMISER+MODEL.")
+    return method
 
 
 def tuner_of(label: str) -> str | None:

@@ -18,7 +18,7 @@ from pydantic import (
     model_validator,
 )
 
-from dgadiag.config.method import Method
+from dgadiag.config.method import Method, checked_method
 from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.data.names import ID
 from dgadiag.errors import unknown
@@ -32,12 +32,6 @@ ARM_NAME = r"^[\w-]{1,40}$"  # It names a folder too.
 
 def listed(value: Any) -> Any:
     return value if isinstance(value, list | tuple) else [value]
-
-
-def _method(label: Any) -> Method:
-    if isinstance(label, bool) or not isinstance(label, str | int | float):
-        raise ValueError("should be the name of a method")
-    return Method.parse(str(label))
 
 
 def _label(value: Any) -> Any:
@@ -78,7 +72,7 @@ Once = AfterValidator(lambda names: list(dict.fromkeys(names)))
 Word = BeforeValidator(_lower)
 Whole = Annotated[int, BeforeValidator(_no_boolean)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-AnyMethod = Annotated[Method, PlainValidator(_method), PlainSerializer(_label)]
+AnyMethod = Annotated[Method, PlainValidator(checked_method), PlainSerializer(_label)]
 AnyMethods = Annotated[list[AnyMethod], BeforeValidator(_comma_listed), Once]
 OneMethod = Annotated[AnyMethod, AfterValidator(_alone)]
 Methods = Annotated[list[OneMethod], BeforeValidator(_comma_listed), Once]

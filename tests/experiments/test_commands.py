@@ -153,7 +153,7 @@ def test_classical_counts_on_real_rows(dgadiag, real_data, samples, data, counts
         "r",
     )
     assert pd.read_csv("r/classical/accuracy.csv")["correct"][:5].tolist() == counts
-    assert json.loads(Path("r/manifest.json").read_text())["format"] == 2
+    assert json.loads(Path("r/manifest.json").read_text())["format"] == 3
 
 
 def test_a_config_without_a_stage_leaves_that_stages_model_and_settings(dgadiag, samples):

@@ -54,7 +54,10 @@ def test_gas_rules_do_not_apply(planned, table, compute):
     dataset = made.datasets[0]
     assert dataset.table["h2"].max() < 0 and dataset.table["h2"].isna().any()
     assert len(dataset.labels) == dataset.about["groups"] == 200
-    assert made.stages["classical"] == [] and "need gases" in dataset.about["notes"][-1]
+    assert (
+        made.stages["classical"] == []
+        and "need gases" in made.arms[0].manifest["datasets"][dataset.name]["notes"][-1]
+    )
     result = compute(by_label(made, "train")["cgwo+svm"])
     assert result["scores"]["f_measure"] > 0.8 and result["robustness"] == {}
     sick, margins = np.array(result["truth"]) == "sick", np.array(result["margins"])[:, 0]
