@@ -59,17 +59,18 @@ def tests(study: Study) -> list[Json]:
     rows: list[Json] = []
     mean_ranks = ranked.mean(axis=0) if len(ranked) >= FEWEST else np.full(len(methods), np.nan)
     reference = study.reference
-    for i, j in combinations(range(len(methods)), 2):
+    rank_gaps = np.array([first - second for first, second in combinations(mean_ranks, 2)])
+    nemenyi = groups.nemenyi(rank_gaps, len(ranked) or 1, len(methods))
+    for (i, j), nemenyi_p in zip(combinations(range(len(methods)), 2), nemenyi, strict=True):
         _, first, second = study.shared(methods[i], methods[j])
         gaps = differences(first, second)
         signed, summed = pairs.signed_rank(gaps), pairs.rank_sum(first, second)
         corrected = pairs.t_test(gaps, study.design.overlap)
-        rank_gap = mean_ranks[i] - mean_ranks[j]
         rows.append(
             _compared(study, methods[i], methods[j])
             | _named("wilcoxon", signed, "rank_biserial")
             | _named("rank_sum", summed, "cliffs_delta")
-            | {"nemenyi_p": float(groups.nemenyi(rank_gap, len(ranked) or 1, len(methods)))}
+            | {"nemenyi_p": float(nemenyi_p)}
             | {"family": REFERENCE if reference in (methods[i], methods[j]) else ALL_PAIRS}
             | {"test": ON_ROWS if study.has_rows(methods[i], methods[j]) else ON_RUNS}
             | {"corrected_t": corrected.t, "corrected_p": corrected.p, "corrected_p_holm": None}

@@ -148,13 +148,11 @@ def test_friedman_with_ties_matches_scipy():
     assert groups.friedman(groups.ranks_within_rows(np.ones((5, 3)))).p == 1
 
 
-@pytest.mark.parametrize("k", [2, 4, 15, 60])
-def test_nemenyi_matches_scipys_studentized_range(k):
-    error, gaps = (k * (k + 1) / (12 * 20)) ** 0.5, np.array([0, 0.1, 0.2, 0.4]) * k
-    oracle = stats.studentized_range(k, np.inf)
-    assert groups.nemenyi(gaps, 20, k) == approx(oracle.sf(gaps / error), abs=1e-7)
+@pytest.mark.parametrize(("k", "q"), [(2, 1.960), (4, 2.569), (10, 3.164)])
+def test_nemenyi_matches_the_critical_values_of_demsar_2006(k, q):
     distance = groups.friedman(np.tile(np.arange(1.0, k + 1), (20, 1))).critical_difference
-    assert oracle.sf(distance / error) == approx(0.05, abs=1e-6)
+    assert distance == approx(q * (k * (k + 1) / (6 * 20)) ** 0.5, rel=1e-3)
+    assert groups.nemenyi(np.array([0, -distance]), 20, k) == approx([1, 0.05])
 
 
 def test_regression_on_a_worked_example():

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import optimize, special, stats
+from scipy import special, stats
 
 from dgadiag.report.statistics import ALPHA, FEWEST, NO_VARIANCE, TOO_FEW, snapped
 
@@ -109,7 +109,7 @@ def friedman(ranks: np.ndarray) -> Friedman:
     if n < FEWEST:
         return Friedman(note=TOO_FEW)
     centred = ranks - (k + 1) / 2
-    distance = optimize.brentq(lambda gap: nemenyi(np.array(gap), n, k) - ALPHA, 0, 2 * k)
+    distance = stats.studentized_range.isf(ALPHA, k, np.inf) * _rank_error(n, k)
     if not centred.any():
         return Friedman(0.0, k - 1, 1.0, 0.0, distance, "all methods tie in every run")
     chi = (k - 1) * np.sum(centred.sum(axis=0) ** 2) / np.sum(centred**2)
@@ -118,12 +118,11 @@ def friedman(ranks: np.ndarray) -> Friedman:
 
 def nemenyi(rank_gaps: np.ndarray, n: int, k: int) -> np.ndarray:
     """The p-values of gaps between the mean ranks of `k` methods over `n` runs."""
-    q = np.abs(rank_gaps)[..., None] / np.sqrt(k * (k + 1) / (12 * n))
-    # The range of k normal draws. SciPy integrates each value apart, which takes seconds here.
-    z, step = np.linspace(-9, 9, 181, retstep=True)
-    highest = k * np.exp(-(z**2) / 2) / np.sqrt(2 * np.pi)
-    below, within = special.ndtr(z), special.ndtr(z) - special.ndtr(z - q)
-    return np.clip(np.sum(highest * (below ** (k - 1) - within ** (k - 1)), axis=-1) * step, 0, 1)
+    return stats.studentized_range.sf(np.abs(rank_gaps) / _rank_error(n, k), k, np.inf)
+
+
+def _rank_error(n: int, k: int) -> float:
+    return np.sqrt(k * (k + 1) / (12 * n))
 
 
 def regression(x: np.ndarray, y: np.ndarray) -> Line:
