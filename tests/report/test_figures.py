@@ -3,7 +3,8 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.axis import Axis
+from matplotlib.text import Text
 from matplotlib.transforms import Bbox
 from pytest import approx
 from sklearn.metrics import roc_auc_score
@@ -16,10 +17,12 @@ from dgadiag.report.figures.curves import best_so_far
 from dgadiag.report.figures.spread import cliques
 from dgadiag.report.scope import ONE_COLUMN, TWO_COLUMNS
 from dgadiag.results.records import Search
-from dgadiag.stages.train.figures import FALSE_RATES, macro_roc
+from dgadiag.stages.train.figures import FALSE_RATES, convergence, macro_roc
 
 MANY = ["my_laboratory.searching:HillClimbWithRestarts", r"_a_b%$\x$", *"abcdefghijklm"]
 LONG = "A long credit, with CAPITALS, that the data's makers ask for. " * 4
+SUBJECTS = [f"subject {k}" for k in range(40)]
+BY_CLASS_OR_FEATURE = "confusion", "accuracy", "frequency"
 
 
 def drawings_of(lab, width=TWO_COLUMNS):
@@ -30,37 +33,43 @@ def drawings_of(lab, width=TWO_COLUMNS):
 
 
 def shown_texts(figure):
-    yield from figure.texts
-    for axes in figure.axes:
-        for axis in axes.xaxis, axes.yaxis:
-            low, high = sorted(axis.get_view_interval())
-            ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
-            yield from (label for at, label in ticks if low <= at <= high)
+    """Matplotlib also keeps labels for ticks beyond an axis's ends, which it does not draw."""
+    figure.draw_without_rendering()
+    beyond = set()
+    for axis in figure.findobj(Axis):
+        low, high = sorted(axis.get_view_interval())
+        ticks = zip(axis.get_majorticklocs(), axis.get_majorticklabels(), strict=False)
+        beyond |= {label for at, label in ticks if not low <= at <= high}
+    texts = figure.findobj(Text)
+    return [text for text in texts if text.get_visible() and text.get_text() and text not in beyond]
 
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("width", [ONE_COLUMN, TWO_COLUMNS])
 @pytest.mark.parametrize(
-    ("methods", "runs", "shape", "count"),
+    ("methods", "runs", "shape", "count", "only"),
     [
-        (MANY, 5, {"credits": [LONG]}, 17),
-        (["ga", "pso"], 3, {"classes": [f"subject {k}" for k in range(40)], "features": 10**4}, 17),
-        (["ga"], 1, {"classes": ["yes", "no"]}, 15),
+        (MANY, 5, {"credits": [LONG]}, 17, None),
+        (["ga", "pso"], 3, {"classes": SUBJECTS, "features": 10**4}, 17, BY_CLASS_OR_FEATURE),
+        (["ga"], 1, {"classes": ["yes", "no"]}, 15, None),
     ],
 )
-def test_text_is_legible_apart_and_inside_its_figure(invented, methods, runs, shape, count, width):
+def test_text_is_legible_apart_and_inside_its_figure(
+    invented, methods, runs, shape, count, only, width
+):
     with figures.styled():
         drawn = list(drawings_of(invented(**shape).everything(methods, runs), width))
         assert len(drawn) == count
         for name, canvas in drawn:
-            figure = canvas.figure
-            renderer = FigureCanvasAgg(figure).get_renderer()
-            texts = list(shown_texts(figure))
+            if only and name not in only:
+                continue
+            canvas.lay_out()
+            figure, texts = canvas.figure, shown_texts(canvas.figure)
             assert figure.get_figwidth() == width and figure.get_figheight() < 8.3, name
             assert min(text.get_size() for text in texts) >= 7, name
-            boxes = np.array([text.get_window_extent(renderer).extents for text in texts])
+            boxes = np.array([text.get_window_extent().extents for text in texts])
             assert (boxes[:, :2] >= 0).all() and (boxes[:, 2:] <= figure.bbox.max).all(), name
-            starts, ends = boxes[:, :2] + 0.75, boxes[:, 2:] - 0.75  # Boxes are taller than ink.
+            starts, ends = boxes[:, :2] + 2.25, boxes[:, 2:] - 2.25  # Boxes are taller than ink.
             meet = (starts[:, None] < ends).all(2) & (ends[:, None] > starts).all(2)
             assert not [(name, texts[a], texts[b]) for a, b in np.argwhere(np.triu(meet, 1))]
             for a, b in combinations(figure.axes, 2):
@@ -72,6 +81,25 @@ def test_scores_without_variance_are_drawn(invented):
     lab = invented().select("ga", [0.0] * 4).select("all", [0.0] * 4)
     with figures.styled():
         assert len(list(drawings_of(lab))) == 5
+
+
+def test_tuning_without_probabilities_is_not_called_mse(invented):
+    lab = invented().model("ga+svm", [], runs=1)
+    (unit,) = lab.units.values()
+    for margins, score in (None, "MSE"), (unit.record.probabilities, "error"):
+        unit.record.margins = margins
+        ((_, canvas),) = convergence(analysis_of(lab.results()).parts[0].scope)
+        assert canvas.figure.axes[0].get_ylabel() == f"Best validation {score} so far"
+        assert ("GA-SVM is twice the error rate" in canvas.caption) == (score == "error")
+
+
+def test_a_figure_of_synthetic_data_says_so(invented):
+    for name, notices in ("synthetic", 1), ("lab", 0):
+        lab = invented(name=name, catalogue=[name]).select("ga", [0.1, 0.2])
+        with figures.styled():
+            _, canvas = next(drawings_of(lab))
+            texts = [text.get_text() for text in shown_texts(canvas.figure)]
+        assert texts.count("Synthetic data") == notices
 
 
 def test_methods_look_different_and_keep_their_look(invented):

@@ -14,7 +14,7 @@ from dgadiag.report.scope import ONE_COLUMN, Scope
 
 @contextmanager
 def styled() -> Iterator[None]:
-    """Whatever the user's matplotlibrc says, since the layout is measured for this style."""
+    """Whatever the user's matplotlibrc says, so that a folder's figures are the same for all."""
     with matplotlib.style.context(["default", STYLE]), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing from")  # It would warn for each letter.
         gc.freeze()  # Drawing sets off full collections, which would walk every unit each time.

@@ -1,37 +1,37 @@
-"""A figure laid out in inches from measured text, which is far faster than a layout engine."""
+"""What all figures share: their style, each method's look, the legend and the two formats."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from io import BytesIO
-from math import ceil
-from typing import Any
+from math import ceil, inf
 
-import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.font_manager import FontProperties
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.lines import Line2D
-from matplotlib.textpath import text_to_path
-from matplotlib.ticker import MaxNLocator
-from numpy.typing import ArrayLike
+from matplotlib.text import Text
+from matplotlib.ticker import AutoLocator, MaxNLocator
 
 from dgadiag.report.provenance import is_synthetic
 from dgadiag.report.scope import Scope
 from dgadiag.report.scores import is_rate
 from dgadiag.text import printable
 
-MARGIN, DPI = 0.05, 300
-TITLE, FONT = 8, 7  # Points; journals ask for 7 or more. Each face that a PDF embeds takes 0.1 s.
+DPI = 300
 LINE = 0.14  # Inches, as are the next.
-Y_AXIS, X_AXIS = 0.6, 0.38  # For an axis's numbers and title.
+X_AXIS = 0.45  # For an axis's numbers and label.
 TALLEST = 7.5  # Leaves a page room for the caption.
 LONGEST = 26  # Letters of a name.
-STEPS = 1, 2, 5, 10  # Between ticks.
 GREY = "#5b6674"
 STYLE = {
-    "font.size": FONT,
+    "font.size": 7,  # Journals ask for 7 points or more. Each face that a PDF embeds takes 0.1 s.
+    "axes.labelsize": 8,
+    "axes.titlesize": 8,
+    "figure.labelsize": 8,
+    "figure.titlesize": 8,
     "axes.titley": 1.0,  # Spares a measuring pass over every tick.
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -43,6 +43,11 @@ STYLE = {
     "ytick.major.size": 2.5,
     "xtick.major.pad": 2,
     "ytick.major.pad": 2,
+    "legend.frameon": False,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 0.8,  # No more than the border, so that columns fit as they do alone.
+    "legend.handlelength": 2.8,  # Shows the dashes beside the marker.
+    "legend.labelspacing": 0.3,
     "lines.linewidth": 1.2,
     "lines.markersize": 3.5,
     "text.parse_math": False,  # A name with $ in it stays text.
@@ -100,33 +105,8 @@ def short(name: object, longest: int = LONGEST) -> str:
     )
 
 
-def width_of(names: Iterable[object], size: float = FONT) -> float:
-    return max((_inches(short(name), size) for name in names), default=0)
-
-
-@cache
-def _inches(text: str, size: float) -> float:
-    font = FontProperties(size=size)
-    return 1.04 * text_to_path.get_text_width_height_descent(text, font, ismath=False)[0] / 72
-
-
-def room_for(names: Iterable[object]) -> float:
-    """Where a plot starts if these name its rows."""
-    return MARGIN + width_of(names) + 0.06
-
-
-def panels(
-    scope: Scope, count: int, across: int, left: float, gap: float, height: float, top: float = 0
-) -> tuple[list[tuple[float, float]], float]:
-    """The top left corners of a grid of plots, and their width. `height` is that of a whole row."""
-    step = (scope.width - left - 0.2 + gap) / across
-    return [
-        (left + k % across * step, top + k // across * height) for k in range(count)
-    ], step - gap
-
-
 class Canvas:
-    """`height` inches to draw in, from the top left, and the legend below them.
+    """A figure of the scope's width and `height` inches, and a legend of methods below that.
 
     The title and the caption are not drawn: they go to LaTeX and to the page.
     """
@@ -140,63 +120,49 @@ class Canvas:
         legend: Sequence[str] = (),
         remarks: Mapping[str, str] | None = None,  # They follow methods' names in the legend.
     ) -> None:
-        self.title, self.caption, self.looks = title, caption, looks_of(scope)
-        self.width, self.is_narrow = scope.width, scope.is_narrow
+        self.title, self.caption, self.is_narrow = title, caption, scope.is_narrow
+        self.looks = looks_of(scope)
+        self.figure = Figure((scope.width, height), DPI, layout="constrained")
+        FigureCanvasAgg(self.figure)  # The layout and the PNG then measure each text only once.
+        lines = [Line2D([], [], **vars(self.looks[method])) for method in legend]
         texts = [short(scope.name(method)) + (remarks or {}).get(method, "") for method in legend]
-        entry = max((_inches(text, FONT) for text in texts), default=0) + 0.42
-        across = max(1, int((self.width - MARGIN) // entry))
-        indent = (self.width - entry * min(across, len(legend)) + 0.1) / 2
         # A figure may travel without its caption, and must not pass for one of real data.
-        notice = is_synthetic(scope.about)
-        self.height = height + LINE * (ceil(len(legend) / across) + notice) + MARGIN
-        self.figure = Figure((self.width, self.height))
-        for place, (method, text) in enumerate(zip(legend, texts, strict=True)):
-            left, top = indent + place % across * entry, height + (place // across + 0.5) * LINE
-            xs = [left, left + 0.14, left + 0.28]
-            self.line(xs, [top] * 3, markevery=[1], **vars(self.looks[method]))
-            self.text(left + 0.33, top, text)
-        if notice:
-            corner = self.width - MARGIN, self.height - MARGIN - LINE / 2
-            self.text(*corner, "Synthetic data", ha="right", color=GREY)
+        notice = "Synthetic data" if is_synthetic(scope.about) else None
+        if legend or notice:
+            self._add_legend(lines, texts, notice)
 
-    def text(self, left: float, top: float, text: str, **style: Any) -> None:
-        style.setdefault("va", "center_baseline")
-        style["fontfeatures"] = ["-liga"]  # Ligatures need a second subset of the font.
-        self.figure.text(
-            left, self.height - top, text, transform=self.figure.dpi_scale_trans, **style
+    def _add_legend(self, lines: list[Line2D], texts: list[str], title: str | None) -> None:
+        column = self.figure.legend(lines, texts)
+        across = max(1, int(self.figure.bbox.width / column.get_window_extent().width))
+        column.remove()
+        legend = self.figure.legend(
+            lines, texts, title=title, ncols=across, loc="outside lower center"
+        )
+        legend.get_title().set_color(GREY)
+        self.figure.set_figheight(
+            self.figure.get_figheight() + legend.get_window_extent().height / DPI
         )
 
-    def line(self, lefts: ArrayLike, tops: ArrayLike, **style: Any) -> None:
-        place = self.figure.dpi_scale_trans
-        self.figure.add_artist(
-            Line2D(lefts, self.height - np.array(tops), transform=place, **style)
-        )
+    def plots(self, count: int, across: int) -> list[Axes]:
+        grid = self.figure.add_gridspec(ceil(count / across), across)
+        return [self.figure.add_subplot(grid[place]) for place in range(count)]
 
-    def axes(self, left: float, top: float, width: float, height: float, **labels: str) -> Axes:
-        """`labels` are any of title, x and y. They are placed here, which spares measuring."""
-        box = np.array([left, self.height - top - height, width, height])
-        axes = self.figure.add_axes(tuple(box / ([self.width, self.height] * 2)))
-        axes.xaxis.set_major_locator(MaxNLocator(max(2, min(8, int(width / 0.42))), steps=STEPS))
-        axes.yaxis.set_major_locator(MaxNLocator(min(8, round(3.5 * height) + 1), steps=STEPS))
-        if "title" in labels:
-            self.text(left + width / 2, top - 0.1, labels["title"], ha="center", size=TITLE)
-        if "x" in labels:
-            self.text(left + width / 2, top + height + 0.28, labels["x"], ha="center", size=TITLE)
-        if "y" in labels:
-            self.upright(left - Y_AXIS + 0.09, top + height / 2, labels["y"])
-        return axes
-
-    def upright(self, left: float, top: float, title: str) -> None:
-        self.text(left, top, title, ha="center", va="center", rotation=90, size=TITLE)
-
-    def row_names(self, right: float, top: float, step: float, names: Iterable[object]) -> None:
-        """Where rows are lower than a line of text, only some are named."""
-        for row, name in list(enumerate(names))[:: ceil(0.105 / step)]:
-            self.text(right - 0.06, top + (row + 0.5) * step, short(name), ha="right")
+    def lay_out(self) -> None:
+        """Once for both formats. Left to itself, saving would draw each of them twice."""
+        for axes in self.figure.axes:
+            if isinstance(axes.xaxis.get_major_locator(), AutoLocator):
+                axes.xaxis.set_major_locator(SparseTicks())
+        for text in self.figure.findobj(Text):
+            text.set_fontfeatures(["-liga"])  # Ligatures need a second subset of the font.
+        ConstrainedLayoutEngine().execute(self.figure)
+        self.figure.set_layout_engine(None)
+        for axes in self.figure.axes:  # The solver's last digits vary, and would reach the files.
+            axes.set_position(tuple(round(x, 5) for x in axes.get_position(original=True).bounds))
 
     def picture(self, name: str) -> Picture:
+        self.lay_out()
         png, pdf = BytesIO(), BytesIO()
-        self.figure.savefig(png, format="png", dpi=DPI, metadata={"Software": None})
+        self.figure.savefig(png, format="png", metadata={"Software": None})
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return Picture(
             name, self.title, self.caption, self.is_narrow, png.getvalue(), pdf.getvalue()
@@ -206,13 +172,31 @@ class Canvas:
 Drawn = Iterator[tuple[str, Canvas]]  # By the name of its files.
 
 
-def as_rows(axes: Axes, rows: int) -> None:
-    """One row for each name, from the top down, at y = 0, 1, 2 and so on."""
-    axes.set(ylim=(rows - 0.5, -0.5), yticks=[])
+class SparseTicks(MaxNLocator):
+    """Fewer than matplotlib's own, which leave no room for a number as long as 0.0125."""
+
+    def __call__(self) -> Sequence[float]:
+        assert isinstance(self.axis, Axis)
+        bins = min(8, max(1, self.axis.get_tick_space() * 2 // 3))
+        self.set_params(nbins=bins, steps=[1, 2, 5, 10])
+        return super().__call__()
+
+
+def name_ticks(axis: Axis, names: Collection[object], length: float = inf) -> None:
+    """Names for 0, 1, 2 and so on; only some, if `length` inches have no room for all."""
+    step = max(1, ceil(0.8 * LINE * len(names) / length))
+    axis.set_ticks(range(0, len(names), step), [short(name) for name in names][::step])
+    axis.set_tick_params(length=0, pad=3)
+
+
+def as_rows(axes: Axes, names: Collection[object], height: float = inf) -> None:
+    """One row for each name, from the top down. Only the plots at the left show the names."""
+    place = axes.get_subplotspec()
+    name_ticks(axes.yaxis, names if place and place.is_first_col() else [], height)
+    axes.set(ylim=(len(names) - 0.5, -0.5), axisbelow=True)
     axes.grid(axis="x", color="#e6e8eb", linewidth=0.6)
-    axes.set_axisbelow(True)
 
 
-def in_units_of(axis: Any, score: str) -> None:
+def in_units_of(axis: Axis, score: str) -> None:
     if is_rate(score):
         axis.set_major_formatter(lambda value, _: f"{round(100 * value, 6):zg}%")

@@ -3,9 +3,8 @@
 from collections.abc import Collection, Mapping, Sequence
 
 import numpy as np
-from matplotlib.ticker import MaxNLocator
 
-from dgadiag.report.figures.canvas import MARGIN, STEPS, X_AXIS, Y_AXIS, Canvas, Drawn
+from dgadiag.report.figures.canvas import Canvas, Drawn, SparseTicks
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.results.records import Search
 
@@ -26,6 +25,7 @@ def convergence(
     title: str,
     name: str,
     levels: Collection[str] = (),
+    note: str = "",  # For the caption.
 ) -> Drawn:
     """The methods in `levels` are drawn as the level that they end at."""
     budgets = [runs[0].requests for method, runs in searches.items() if method not in levels]
@@ -35,13 +35,12 @@ def convergence(
     caption = (
         "Lines are means, and bands span the quartiles, which the bars at the right show for the "
         f"last evaluation; {n_of([len(runs) for runs in searches.values()])}. A repeated "
-        "candidate counts as an evaluation."
+        f"candidate counts as an evaluation.{note}"
     )
-    height, end = 1.9 if scope.is_narrow else 2.3, min(scope.width / 6, 0.2 + 0.07 * len(searches))
-    canvas = Canvas(scope, title, caption, MARGIN + height + X_AXIS + 0.04, list(searches))
-    width = scope.width - Y_AXIS - end - 0.25
-    axes = canvas.axes(Y_AXIS, MARGIN, width, height, x="Evaluations", y=name)
-    last = canvas.axes(scope.width - MARGIN - end, MARGIN, end, height, x="End")
+    canvas = Canvas(scope, title, caption, 2.35 if scope.is_narrow else 2.75, list(searches))
+    end = min(scope.width / 6, 0.2 + 0.07 * len(searches))
+    axes, last = canvas.figure.subplots(1, 2, width_ratios=[scope.width - end, end])
+    axes.set(xlabel="Evaluations", ylabel=name)
     highest = -np.inf
     for place, (method, runs) in enumerate(searches.items()):
         when = np.full(len(requests), np.inf) if method in levels else requests
@@ -57,7 +56,7 @@ def convergence(
     lowest = axes.dataLim.ymin
     room = 0.06 * (highest - lowest) or 0.01
     axes.set(xlim=(0, requests[-1] * 1.01), ylim=(lowest - room, highest + room))
-    axes.xaxis.set_major_locator(MaxNLocator(round(1.4 * width + 1), integer=True, steps=STEPS))
-    last.set(xlim=(-1, len(searches)), ylim=axes.get_ylim(), xticks=[], yticks=[])
+    axes.xaxis.set_major_locator(SparseTicks(integer=True))
+    last.set(xlim=(-1, len(searches)), ylim=axes.get_ylim(), xticks=[], yticks=[], xlabel="End")
     last.spines["left"].set_visible(False)
     yield "convergence", canvas

@@ -3,14 +3,12 @@
 from dgadiag.report.figures import heat
 from dgadiag.report.figures.canvas import (
     LINE,
-    MARGIN,
-    TITLE,
     X_AXIS,
     Canvas,
     Drawn,
     as_rows,
     in_units_of,
-    room_for,
+    name_ticks,
 )
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.stages.classical import tables
@@ -23,29 +21,25 @@ def accuracy(scope: Scope) -> Drawn:
     table = table.sort_values("accuracy", ascending=False, kind="stable")
     (marks, footnotes), classes = tables.marked(table), tables.class_columns(table)
     names = table["method"].map(scope.name) + (" " + marks).str.rstrip()
-    left, height = room_for(names), len(table) * LINE
-    width = min(0.42 * len(classes), (scope.width - left) * 0.58)
-    top = MARGIN + heat.heading_height(classes, width)
+    room = scope.width - heat.room_for(names) - 0.4
+    width = min(0.42 * len(classes), 0.66 * room)  # Of the classes.
+    height = heat.heading_height(classes, width) + len(table) * LINE + X_AXIS
     caption = (
         "Percent right in each class and, with Wilson's 95% interval, overall; "
         f"{n_of(table['n'], 'row')}. {' '.join(footnotes)}"
     )
-    canvas = Canvas(scope, "Accuracy by class and overall", caption, top + height + X_AXIS)
-    shares = table[classes].to_numpy()
-    heat.shade(canvas, (left, top, width, height), shares)
+    canvas = Canvas(scope, "Accuracy by class and overall", caption, height)
+    by_class, axes = canvas.figure.subplots(1, 2, width_ratios=[width, room - width])
+    heat.shade(by_class, table[classes].to_numpy())
     if width / len(classes) > heat.NUMBER:
-        heat.write_numbers(canvas, (left, top, width, height), shares, heat.percents(shares))
-    canvas.row_names(left, top, LINE, names)
-    heat.write_headings(canvas, left, top, width, classes)
-    canvas.text(left + width / 2, top + height + 0.28, "By class (%)", ha="center", size=TITLE)
-    left += width + 0.12
-    axes = canvas.axes(left, top, scope.width - left - 0.17, height, x="Overall")
+        heat.write_percents(by_class, table[classes].to_numpy())
+    name_ticks(by_class.yaxis, names)
+    heat.name_columns(by_class, classes, width)
+    by_class.set_xlabel("By class (%)")
     colours = [canvas.looks[m].color if m in canvas.looks else "#444" for m in table["method"]]
     axes.hlines(range(len(table)), table["accuracy_low"], table["accuracy_high"], colours)
     axes.scatter(table["accuracy"], range(len(table)), 9, colours, clip_on=False, zorder=3)
-    axes.set_xlim(0, 1)
-    if scope.is_narrow:
-        axes.set_xticks([0, 1])
-    as_rows(axes, len(table))
+    axes.set(xlim=(0, 1), xlabel="Overall")
+    as_rows(axes, names)
     in_units_of(axes.xaxis, "accuracy")
     yield "accuracy", canvas

@@ -1,18 +1,15 @@
 """Accuracy against the number of training rows."""
 
-from dgadiag.report.figures.canvas import MARGIN, X_AXIS, Y_AXIS, Canvas, Drawn, in_units_of
+from dgadiag.report.figures.canvas import Canvas, Drawn, in_units_of
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.stages.learning.tables import curves_by_method
-
-HEIGHT = 2.1  # Inches.
 
 
 def curve(scope: Scope) -> Drawn:
     curves = curves_by_method(scope)
     caption = f"Mean accuracy ± sd on the same test rows; {n_of(scope.table('curve')['n'])}."
-    canvas = Canvas(scope, "Learning curve", caption, MARGIN + HEIGHT + X_AXIS, list(curves))
-    width = scope.width - Y_AXIS - 0.15
-    axes = canvas.axes(Y_AXIS, MARGIN, width, HEIGHT, x="Training rows", y="Accuracy")
+    canvas = Canvas(scope, "Learning curve", caption, 2.55, list(curves))
+    axes = canvas.figure.add_subplot(xlabel="Training rows", ylabel="Accuracy")
     for method, own in curves.items():
         look, rows, mean = canvas.looks[method], own["training_rows"], own["accuracy"]
         low, high = ((mean + sign * own["std_accuracy"]).clip(0, 1) for sign in (-1, 1))

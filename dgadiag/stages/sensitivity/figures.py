@@ -1,18 +1,10 @@
 """Fitness and time by parameter, and the twins of the bias study."""
 
+from math import ceil
+
 import numpy as np
 
-from dgadiag.report.figures.canvas import (
-    LINE,
-    X_AXIS,
-    Y_AXIS,
-    Canvas,
-    Drawn,
-    as_rows,
-    panels,
-    room_for,
-    short,
-)
+from dgadiag.report.figures.canvas import LINE, X_AXIS, Canvas, Drawn, as_rows, short
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.scores import capitalised
 from dgadiag.stages.sensitivity.tables import MASK, SOLVED, file_of, objective_of
@@ -29,12 +21,10 @@ def sensitivity(scope: Scope, score: str) -> Drawn:
         f"Objective: {objective_of(scope.results, scope.dataset)}."
     )
     title = f"{capitalised(name)} by parameter"
-    across, height = (2, 1.0) if scope.is_narrow else (3, 1.35)
-    step = height + X_AXIS + 0.08
-    corners, width = panels(scope, len(parameters), across, Y_AXIS, Y_AXIS + 0.12, step, 0.08)
-    canvas = Canvas(scope, title, caption, corners[-1][1] + height + X_AXIS, methods)
-    for corner, parameter in zip(corners, parameters, strict=True):
-        axes = canvas.axes(*corner, width, height, x=short(parameter, 18), y=capitalised(score))
+    across, height = (2, 1.45) if scope.is_narrow else (3, 1.8)
+    canvas = Canvas(scope, title, caption, height * ceil(len(parameters) / across), methods)
+    for axes, parameter in zip(canvas.plots(len(parameters), across), parameters, strict=True):
+        axes.set(xlabel=short(parameter, 18), ylabel=capitalised(score))
         for method, own in table[table["parameter"] == parameter].groupby("method", sort=False):
             x, mean, std = own[["value", "mean", "std"]].to_numpy(float).T
             look = canvas.looks[method]
@@ -49,26 +39,23 @@ def bias(scope: Scope) -> Drawn:
     if table.empty:
         return
     methods, problems = list(table["method"].unique()), table.groupby("problem", sort=False)
-    names, height = [scope.name(method) for method in methods], len(methods) * LINE
-    across, left = 1 if scope.is_narrow else len(problems), room_for(names)
-    corners, width = panels(scope, len(problems), across, left, 0.4, height + X_AXIS + 0.22, 0.22)
+    across, height = 1 if scope.is_narrow else len(problems), len(methods) * LINE + X_AXIS + 0.2
     caption = (
         "Median fitness on twin synthetic problems, which use no row of the data. Filled: the "
         "optimum centred, or the planted mask. Hollow: shifted, or its complement. A long line may "
         f"be a bias; {n_of(table['n'])}."
     )
-    canvas = Canvas(scope, "Bias", caption, corners[-1][1] + height + X_AXIS)
-    for (x, y), (problem, own) in zip(corners, problems, strict=True):
+    canvas = Canvas(scope, "Bias", caption, height * len(problems) / across)
+    for axes, (problem, own) in zip(canvas.plots(len(problems), across), problems, strict=True):
         twins, label = own[["median_first", "median_second"]].to_numpy().T, "Fitness"
         if problem != MASK:
             twins, label = np.log10(np.maximum(twins, SOLVED)), "log₁₀ of fitness"
-        axes = canvas.axes(x, y, width, height, title=capitalised(problem), x=label)
-        canvas.row_names(left, y, LINE, names if x == left else [])
+        axes.set(title=capitalised(problem), xlabel=label)
         rows = [methods.index(method) for method in own["method"]]
         colours = [canvas.looks[method].color for method in own["method"]]
         axes.hlines(rows, twins[0], twins[1], colours, zorder=1)
         axes.scatter(twins[1], rows, 30, "white", edgecolors=colours)
         axes.scatter(twins[0], rows, 12, colours)
         axes.margins(x=0.08)
-        as_rows(axes, len(methods))
+        as_rows(axes, [scope.name(method) for method in methods])
     yield "bias", canvas

@@ -9,17 +9,13 @@ from dgadiag.report.figures import curves, heat
 from dgadiag.report.figures.canvas import (
     GREY,
     LINE,
-    MARGIN,
     TALLEST,
-    TITLE,
-    X_AXIS,
-    Y_AXIS,
     Canvas,
     Drawn,
-    panels,
-    room_for,
+    name_ticks,
     short,
 )
+from dgadiag.report.findings import listed
 from dgadiag.report.scope import MOST_FEATURES, Scope, n_of
 from dgadiag.stages.train.records import TESTED, Tested
 
@@ -28,13 +24,21 @@ NUMBERED_CLASSES = 12  # With more, a confusion matrix has no room for numbers.
 
 
 def convergence(scope: Scope) -> Drawn:
-    searches = {}
+    searches, plain = {}, []
     for method, units in scope.by_method(TESTED).items():
         if tunings := [unit.record.tuning for unit in units if unit.record.tuning]:
             searches[method] = tunings
-    return curves.convergence(
-        scope, searches, "Convergence of tuning", "Best validation MSE so far"
-    )
+            if not units[0].record.has_probabilities:
+                plain.append(scope.name(method))
+    score = "MSE" if len(plain) < len(searches) else "error"
+    note = ""
+    if plain:
+        note = (
+            f" For lack of probabilities, the score of {listed(plain)} is twice the error rate, "
+            "divided by the number of classes."
+        )
+    label = f"Best validation {score} so far"
+    return curves.convergence(scope, searches, "Convergence of tuning", label, note=note)
 
 
 def macro_roc(tested: Tested, scorer: Scorer) -> np.ndarray | None:
@@ -68,11 +72,11 @@ def roc(scope: Scope) -> Drawn:
     caption += "" if scope.is_narrow else " The right panel enlarges the corner."
     areas = scope.table("summary").set_index("method")["auc"]
     remarks = {method: f", AUC {areas[method]:.3f}" for method in rates}
-    across, height = (1, 2.1) if scope.is_narrow else (2, 2.4)
-    canvas = Canvas(scope, "ROC curves", caption, height + X_AXIS + 0.1, list(rates), remarks)
-    corners, width = panels(scope, across, across, Y_AXIS, Y_AXIS + 0.2, 0, MARGIN)
-    labels = {"x": "False-positive rate", "y": "True-positive rate"}
-    plots = [canvas.axes(left, top, width, height, **labels) for left, top in corners]
+    across, height = (1, 2.55) if scope.is_narrow else (2, 2.85)
+    canvas = Canvas(scope, "ROC curves", caption, height, list(rates), remarks)
+    plots = canvas.plots(across, across)
+    for axes in plots:
+        axes.set(xlabel="False-positive rate", ylabel="True-positive rate")
     means = {method: np.mean(runs, axis=0) for method, runs in rates.items()}
     for place, (method, mean) in enumerate(means.items()):
         for axes, every in zip(plots, (100, 30), strict=False):
@@ -110,35 +114,32 @@ def confusion(scope: Scope) -> Drawn:
     counts = table["count"].to_numpy().reshape(len(methods), len(classes), len(classes))
     totals = counts.sum(axis=2, keepdims=True)
     shares = counts / np.where(totals, totals, np.nan)
-    left = LINE + room_for(classes)
-    room = scope.width - left - MARGIN + 0.12
-    is_numbered = len(classes) <= NUMBERED_CLASSES and len(classes) * heat.NUMBER < room - 0.12
-    least = max(1.3, len(classes) * (heat.NUMBER if is_numbered else 0.11))
-    across = max(1, min(len(methods), int(room // (least + 0.12))))
-    side = min(room / across - 0.12, max(least, 2.1))
-    tall = max(0.6, len(classes) * LINE) if is_numbered else side
-    heading = heat.heading_height(classes, side) + 0.22
-    step = heading + tall
-    shown = methods[: across * max(1, int((0.8 * TALLEST - heat.SCALE) // step))]
-    bottom = LINE + step * ceil(len(shown) / across)
+    room = scope.width - heat.room_for(classes) - 2 * LINE
+    is_numbered = len(classes) <= NUMBERED_CLASSES and len(classes) * heat.NUMBER < room
+    least = max(1.4, len(classes) * (heat.NUMBER if is_numbered else 0.11) + 0.1)
+    across = max(1, min(len(methods), int(room // least)))
+    width = room / across - 0.1
+    height = max(0.6, len(classes) * LINE) if is_numbered else min(width, least)
+    step = height + heat.heading_height(classes, width) + 0.25
+    shown = methods[: across * max(1, int((0.8 * TALLEST - heat.COLOUR_BAR) // step))]
     caption = f"In percent of the true class, summed over runs; {n_of(table['n'])}."
     caption += " A grey row had no test sample." if not totals.all() else ""
     caption += (
         f" The first {len(shown)} of {len(methods)} models." if len(methods) > len(shown) else ""
     )
-    canvas = Canvas(scope, "Confusion matrices", caption, bottom + heat.SCALE)
-    canvas.upright(MARGIN + 0.04, (LINE + heading + bottom) / 2, "True class")
-    middle = left + (across * (side + 0.12) - 0.12) / 2
-    canvas.text(middle, MARGIN + 0.03, "Predicted class", ha="center", size=TITLE)
-    for place, method in enumerate(shown):
-        x, y = left + place % across * (side + 0.12), LINE + place // across * step + heading
-        mesh = heat.shade(canvas, (x, y, side, tall), shares[place])
-        name = short(scope.name(method), int(side / 0.06))
-        canvas.text(x + side / 2, y - heading + 0.14, name, ha="center")
-        heat.write_headings(canvas, x, y, side, classes)
-        canvas.row_names(x, y, tall / len(classes), [] if place % across else classes)
+    rows = ceil(len(shown) / across)
+    canvas = Canvas(scope, "Confusion matrices", caption, LINE + rows * step + heat.COLOUR_BAR)
+    canvas.figure.suptitle("Predicted class")
+    canvas.figure.supylabel("True class")
+    plots = canvas.plots(len(shown), across)
+    for axes, method, own in zip(plots, shown, shares, strict=False):
+        heat.shade(axes, own)
+        axes.set_xlabel(short(scope.name(method), int(15 * width)), size=7)
+        axes.xaxis.set_label_position("top")
+        heat.name_columns(axes, classes, width)
+        if axes in plots[::across]:
+            name_ticks(axes.yaxis, classes, height)
         if is_numbered:
-            texts = np.where(counts[place] > 0, heat.percents(shares[place]), "")
-            heat.write_numbers(canvas, (x, y, side, tall), shares[place], texts)
-    heat.scale(canvas, mesh, left + 0.05, bottom, "share", "Of the true class")
+            heat.write_percents(axes, np.where(own > 0, own, np.nan))
+    heat.colour_bar(canvas, plots[(rows - 1) * across], width, "share", "Of the true class")
     yield "confusion", canvas
