@@ -164,7 +164,7 @@ def urgent_shares(units, command):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     parser.add_argument("--half", type=int, choices=[0, 1])
     parser.add_argument("--logs", type=int, default=50)
     parser.add_argument("--command")

@@ -104,7 +104,7 @@ def measure_gassing(series: Mapping[str, Series], screen: Screen, bounded: np.nd
         key, level, sizes, partial(_grade, excused=excused, extreme=extreme), SPANS
     )
     had_none = history.by_row(key[C2H2].last_baseline < NOISE["c2h2"], False)
-    grade = np.maximum(grade, SLIGHT * (had_none & has_acetylene(level[C2H2]) & ~monitored))
+    grade += had_none & has_acetylene(level[C2H2]) & ~monitored & (grade < RISING)
 
     measured = np.array([screen.gases[gas] for gas in KEY_GASES])
     jump = _jump(key, measured, point)

@@ -79,6 +79,11 @@ def sampled(gap, size):
         "tap changer": (leak, {"investigate"}, "tap changer.*C2H2 up"),
         "arc beside a leak": ([*leak, leak[-1] + arc / 2], ACT, ""),
         "first acetylene": ([OIL, OIL, OIL + ppm(0, 0, 0, 0, 1.2)], {"watch"}, "C2H2 up 1"),
+        "new transformer": (
+            [OIL / 9, OIL / 8, OIL / 4 + ppm(25, 6, 1, 5, 1.7)],
+            {"investigate"},
+            "C2H2 up",
+        ),
         "stable acetylene": ([OIL + ppm(0, 0, 0, 0, 6)] * 4, {"watch"}, "C2H2 at"),
         "ethylene and oxides": ([OIL + ppm(0, 0, 0, 75, 0, 500)] * 4, {"watch"}, "C2H4 at"),
         "hot paper": (

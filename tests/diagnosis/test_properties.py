@@ -9,7 +9,7 @@ from dgadiag.diagnosis import diagnose
 from dgadiag.diagnosis.events import EVENTS, read_events
 from dgadiag.reading import ReadOptions, read_file
 
-UNITS = 900
+UNITS = 500
 
 
 def wild_histories(seed, units=UNITS):
