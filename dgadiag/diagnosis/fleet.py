@@ -43,7 +43,6 @@ def rank_fleet(diagnosis: Diagnosis, since: date | None = None) -> pd.DataFrame:
     )[diagnosis.reading.reasons().isna()]
     by_group = rows.groupby("group", sort=False)
     rows["samples"] = by_group["time"].transform("size")
-    rows["worst"] = by_group["priority"].transform("max")
     latest = rows["time"].where(rows["priority"] != UNRATED).groupby(rows["group"]).transform("max")
     rows["outdated"] = by_group["time"].transform("max") > latest
     # An undated sample may be the latest, so it is never passed over.
@@ -75,8 +74,8 @@ def _after_events(diagnosis: Diagnosis, latest: pd.DataFrame) -> pd.DataFrame:
         pd.Series(diagnosis.events.last(names, transformers, any_day), latest.index)
         for names in ((RETIRED,), CLOSING)
     )
-    retired = retired.where(latest["named"] & (retired >= days))
-    closed = closed.where(latest["named"] & (closed >= days) & (latest["priority"] >= INVESTIGATE))
+    retired = retired.where(retired >= days)
+    closed = closed.where((closed >= days) & (latest["priority"] >= INVESTIGATE))
     due = (closed + CHECK_AFTER).fillna(pd.Series(diagnosis.due[latest.index], latest.index))
     return latest.assign(
         priority=latest["priority"].mask(closed.notna(), WATCH).mask(retired.notna(), UNRATED),
@@ -137,15 +136,14 @@ def overview(diagnosis: Diagnosis, ranked: pd.DataFrame) -> pd.DataFrame:
     news = ("Retired on " + retired).fillna("Alarm closed on " + closed)
     news = news.mask(news.isna() & ranked["outdated"], "A newer sample has no result")
     action = rows["action"].fillna("Correct the row, or take another sample")
+    action = action.mask(closed.notna(), WAITS[CHECK_AFTER])
     answers = diagnosis.answers.iloc[positions]
     columns = {
         "unit": places.mask(ranked["named"], unit_names(diagnosis.reading, positions)),
         "date": iso_dates(diagnosis.days[positions]).set_axis(positions),
         "priority": pd.Categorical.from_codes(ranked["priority"], PRIORITIES),
         "finding": (news + ". Before it: " + finding).fillna(finding),
-        "action": action.mask(closed.notna(), WAITS[CHECK_AFTER]).mask(
-            retired.notna(), "No more samples"
-        ),
+        "action": action.mask(retired.notna(), "No more samples"),
         "resample_by": due,
         "change": ranked["change"],
         "previous_priority": pd.Categorical.from_codes(ranked["previous"], PRIORITIES),

@@ -126,17 +126,17 @@ def _kept_from(
     """
     history, grade = gassing.history, gassing.grade[row_of]
     previous, month = history.previous, history.since(MONTH)
-    recent = np.where(trusted, history.points, np.maximum(history.before(trusted), history.first))
-    in_climb = at(gassing.rise.steady[row_of] & (grade >= RISING), previous, False)
-    in_climb &= history.day - at(history.day, previous) < STABLE_DAYS
-    recent = np.where(in_climb, np.minimum(recent, previous), recent)
 
     def further_back(points: np.ndarray, if_monitored: np.ndarray) -> np.ndarray:
         return np.where(history.monitored, np.minimum(points, if_monitored), points)
 
+    recent = np.where(trusted, history.points, np.maximum(history.before(trusted), history.first))
     recent = further_back(recent, month)
+    in_climb = at(gassing.rise.steady[row_of] & (grade >= RISING), previous, False)
+    in_climb &= history.day - at(history.day, previous) < STABLE_DAYS
     calm = np.where(history.before(grade > STABLE) < month, history.points, NONE)
-    since_calm = further_back(recent, np.maximum.accumulate(calm))
+    since_calm = np.where(in_climb, np.minimum(recent, previous), recent)
+    since_calm = further_back(since_calm, np.maximum.accumulate(calm))
     lately = further_back(since_calm, history.since(RECALL))
     source = history.points
     for rank, earliest in ((WATCH, lately), (INVESTIGATE, since_calm), (ACT, recent)):
