@@ -9,8 +9,10 @@ from math import ceil, inf
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
+from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import ConstrainedLayoutEngine
+from matplotlib.legend import Legend
 from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import AutoLocator, MaxNLocator
@@ -45,7 +47,9 @@ STYLE = {
     "ytick.major.pad": 2,
     "legend.frameon": False,
     "legend.borderaxespad": 0,
-    "legend.columnspacing": 0.8,  # No more than the border, so that columns fit as they do alone.
+    "legend.borderpad": 0.6,
+    "legend.columnspacing": 1.2,  # Two borders, so a column takes the room that it does alone.
+    "legend.handletextpad": 0.4,
     "legend.handlelength": 2.8,  # Shows the dashes beside the marker.
     "legend.labelspacing": 0.3,
     "lines.linewidth": 1.2,
@@ -122,16 +126,18 @@ class Canvas:
     ) -> None:
         self.title, self.caption, self.is_narrow = title, caption, scope.is_narrow
         self.looks = looks_of(scope)
-        self.figure = Figure((scope.width, height), DPI, layout="constrained")
+        self.figure = Figure((scope.width, LINE), DPI, layout="constrained")
         FigureCanvasAgg(self.figure)  # The layout and the PNG then measure each text only once.
         lines = [Line2D([], [], **vars(self.looks[method])) for method in legend]
         texts = [short(scope.name(method)) + (remarks or {}).get(method, "") for method in legend]
         # A figure may travel without its caption, and must not pass for one of real data.
         notice = "Synthetic data" if is_synthetic(scope.about) else None
         if legend or notice:
-            self._add_legend(lines, texts, notice)
+            height += self._legend(lines, texts, notice).get_window_extent().height / DPI
+        self.figure.set_figheight(height)
 
-    def _add_legend(self, lines: list[Line2D], texts: list[str], title: str | None) -> None:
+    def _legend(self, lines: list[Line2D], texts: list[str], title: str | None) -> Legend:
+        """In as many columns as fit."""
         column = self.figure.legend(lines, texts)
         across = max(1, int(self.figure.bbox.width / column.get_window_extent().width))
         column.remove()
@@ -139,9 +145,7 @@ class Canvas:
             lines, texts, title=title, ncols=across, loc="outside lower center"
         )
         legend.get_title().set_color(GREY)
-        self.figure.set_figheight(
-            self.figure.get_figheight() + legend.get_window_extent().height / DPI
-        )
+        return legend
 
     def plots(self, count: int, across: int) -> list[Axes]:
         grid = self.figure.add_gridspec(ceil(count / across), across)
@@ -149,9 +153,11 @@ class Canvas:
 
     def lay_out(self) -> None:
         """Once for both formats. Left to itself, saving would draw each of them twice."""
-        for axes in self.figure.axes:
-            if isinstance(axes.xaxis.get_major_locator(), AutoLocator):
-                axes.xaxis.set_major_locator(SparseTicks())
+        for axis in [axis for axes in self.figure.axes for axis in (axes.xaxis, axes.yaxis)]:
+            if isinstance(axis.get_major_locator(), AutoLocator):
+                axis.set_major_locator(SparseTicks())
+            if not axis.get_label_text():
+                axis.set_label_coords(0.5, 0.5)  # Spares measuring the ticks again to place it.
         for text in self.figure.findobj(Text):
             text.set_fontfeatures(["-liga"])  # Ligatures need a second subset of the font.
         ConstrainedLayoutEngine().execute(self.figure)
@@ -163,6 +169,7 @@ class Canvas:
         self.lay_out()
         png, pdf = BytesIO(), BytesIO()
         self.figure.savefig(png, format="png", metadata={"Software": None})
+        FigureCanvasPdf(self.figure)  # Frees the pixels now, and not at some later collection.
         self.figure.savefig(pdf, format="pdf", metadata={"CreationDate": None})
         return Picture(
             name, self.title, self.caption, self.is_narrow, png.getvalue(), pdf.getvalue()

@@ -87,7 +87,7 @@ def intervals(
 ) -> Canvas:
     """`table` has a `mean`, `low` and `high` for each `row` and `method`, and maybe `is_open`."""
     rows, methods = pd.Index(table["row"].unique()), list(table["method"].unique())
-    height = min(len(rows) * LINE * (0.8 + 0.4 * len(methods)), TALLEST - X_AXIS)
+    height = min(len(rows) * LINE * (1 + 0.4 * len(methods)), TALLEST - X_AXIS)
     canvas = Canvas(scope, title, caption, height + X_AXIS, methods)
     axes = canvas.figure.add_subplot(xlabel=label)
     axes.axvline(0, color=GREY, linewidth=0.6)
