@@ -2,6 +2,7 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.axis import Axis
 from matplotlib.text import Text
@@ -14,7 +15,7 @@ from dgadiag.experiments.outputs import analysis_of
 from dgadiag.report import figures
 from dgadiag.report.figures.canvas import looks_of
 from dgadiag.report.figures.curves import best_so_far
-from dgadiag.report.figures.spread import cliques
+from dgadiag.report.figures.spread import cliques, intervals
 from dgadiag.report.scope import ONE_COLUMN, TWO_COLUMNS
 from dgadiag.results.records import Search
 from dgadiag.stages.train.figures import FALSE_RATES, convergence, macro_roc
@@ -100,6 +101,19 @@ def test_a_figure_of_synthetic_data_says_so(invented):
             _, canvas = next(drawings_of(lab))
             texts = [text.get_text() for text in shown_texts(canvas.figure)]
         assert texts.count("Synthetic data") == notices
+
+
+def test_intervals_stand_in_their_own_rows_whatever_is_missing(invented):
+    lab = invented().select("ga", [0.1]).select("pso", [0.1])
+    table = pd.DataFrame(
+        [("a", "ga", np.nan, False), ("b", "ga", 0.2, False), ("b", "pso", 0, True)],
+        columns=["row", "method", "mean", "is_open"],
+    ).assign(low=np.nan, high=np.nan)
+    canvas = intervals(analysis_of(lab.results()).parts[0].scope, "", "", table, "accuracy", "")
+    _, ga, _, pso = canvas.figure.axes[0].collections
+    assert ga.get_offsets().compressed() == approx([0.2, 0.825])
+    assert pso.get_offsets().compressed() == approx([0, 1.175])
+    assert (pso.get_facecolor() == 1).all() and not (ga.get_facecolor() == 1).all()
 
 
 def test_methods_look_different_and_keep_their_look(invented):

@@ -7,7 +7,7 @@ from io import BytesIO
 from math import ceil, inf
 
 from matplotlib.axes import Axes
-from matplotlib.axis import Axis
+from matplotlib.axis import Axis, XAxis
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.backends.backend_pdf import FigureCanvasPdf
 from matplotlib.figure import Figure
@@ -184,8 +184,8 @@ class SparseTicks(MaxNLocator):
 
     def __call__(self) -> Sequence[float]:
         assert isinstance(self.axis, Axis)
-        bins = min(8, max(1, self.axis.get_tick_space() * 2 // 3))
-        self.set_params(nbins=bins, steps=[1, 2, 5, 10])
+        bins = int(self.axis.get_tick_space() * (2 / 3 if isinstance(self.axis, XAxis) else 1))
+        self.set_params(nbins=min(8, max(1, bins)), steps=[1, 2, 5, 10])
         return super().__call__()
 
 

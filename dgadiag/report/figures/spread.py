@@ -85,7 +85,7 @@ def histograms(scope: Scope, score: str) -> Drawn:
 def intervals(
     scope: Scope, title: str, caption: str, table: pd.DataFrame, score: str, label: str
 ) -> Canvas:
-    """`table` has a `mean`, `low` and `high` for each `row` and `method`, and maybe `is_open`."""
+    """`table` has a `mean`, `low`, `high` and `is_open` (mark) for each `row` and `method`."""
     rows, methods = pd.Index(table["row"].unique()), list(table["method"].unique())
     height = min(len(rows) * LINE * (1 + 0.4 * len(methods)), TALLEST - X_AXIS)
     canvas = Canvas(scope, title, caption, height + X_AXIS, methods)
@@ -94,7 +94,7 @@ def intervals(
     for place, (method, own) in enumerate(table.groupby("method", sort=False)):
         look = canvas.looks[method]
         ys = rows.get_indexer(own["row"]) + 0.7 * ((place + 0.5) / len(methods) - 0.5)
-        fills = np.where(own.get("is_open", [False]), "white", look.color)
+        fills = np.where(own["is_open"], "white", look.color)
         axes.hlines(ys, own["low"], own["high"], look.color, linewidth=0.9)
         axes.scatter(own["mean"], ys, c=fills, marker=look.marker, edgecolors=look.color, zorder=3)
     as_rows(axes, rows, height)

@@ -14,6 +14,6 @@ def losses(level: str, scope: Scope) -> Drawn:
     means, spreads = largest_losses(scope, level)
     parts = {"mean": means, "low": means - spreads, "high": means + spreads}
     table = pd.DataFrame({name: part.unstack() for name, part in parts.items()}).reset_index()
-    table["row"] = table["feature"].map(scope.names.feature)
+    table = table.assign(row=table["feature"].map(scope.names.feature), is_open=False)
     title, caption = f"Permutation importance of {level}s", caption_of(scope, level)
     yield f"{level}s", spread.intervals(scope, title, caption, table, "accuracy", "Accuracy lost")
