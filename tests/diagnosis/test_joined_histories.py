@@ -126,6 +126,11 @@ def test_sheets_that_follow_or_copy_each_other_are_one_history(read):
     assert numbers(read({"Watched": [PLAIN, FIRST[1]], "Grid": FIRST})) == [0, 0]
 
 
+def test_a_substations_annual_and_urgent_samples_are_one_history(read):
+    book = {"Quay substation annual": FIRST[:2], "Quay substation urgent": [PLAIN, FIRST[2]]}
+    assert priorities(read(book)) == {"T1": "act"}
+
+
 def test_an_asset_or_serial_number_says_that_it_is_one_transformer(read):
     assets = [[row.replace("T1", "10442871") for row in rows] for rows in (FIRST, SECOND)]
     assert numbers(read(*assets)) == [0] * 4

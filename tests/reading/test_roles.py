@@ -47,6 +47,18 @@ def test_the_id_is_what_comes_back(read, days, rival, cells, header, names):
     assert transformer_numbers(reading).tolist() == pd.factorize(pd.Series(names))[0].tolist()
 
 
+@pytest.mark.parametrize(
+    ("header", "cell", "days"),
+    [
+        ("Sampling point", "Valve 1", OWN_DAYS),
+        ("Sample point", "P1", ROUNDS[0]),
+        ("Equipment", "GC-7", ROUNDS[0]),
+    ],
+)
+def test_a_valve_or_an_instrument_does_not_join_numbered_transformers(read, header, cell, days):
+    assert read(text({"ID": COUNT, header: cell, "Date": days})).headers["id"] == "ID"
+
+
 def test_monthly_files_show_together_what_comes_back(history):
     months = {
         f"{day}.csv": text({"ID": [1, 2, 3], "Kohde": ["K7", "K8", "K9"], "Date": day})

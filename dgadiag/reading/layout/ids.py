@@ -106,6 +106,8 @@ class _Candidate:
         is_measured = self.cells.str.fullmatch(r"[-+]?\d+[.,]\d+").all()
         if 2 * len(self.cells) <= len(self.pool.body) or is_measured or self._holds_kinds():
             return False
+        if is_one_of(self.title, "header.point") and self.same_day > 0.7:  # The same valve of each.
+            return self.names_transformers
         is_sample = is_one_of(self.title, "header.sample")
         if self.header == _Header.EQUIPMENT or self.names_transformers or is_sample:
             return DATE in self.pool.roles or not has_stem(self.title, *_NAMES_OTHER)
@@ -134,7 +136,7 @@ class _Candidate:
     def rank(self) -> tuple:
         """The least is the id."""
         if not self.comes_back:
-            return True, self.header
+            return True, self.header == _Header.EQUIPMENT and self.same_day > 0.7, self.header
         # A job's samples lie close in time, and a crew's share their days.
         days = self.days.groupby(self.cells)
         spans = (days.max() - days.min()) / max(np.ptp(self.days), 1)
@@ -182,7 +184,8 @@ class _Candidate:
     def _holds_kinds(self) -> bool:
         """Whether cells name compartments or fluids. TX1 and CB1 are names."""
         words = [word for word in self.words if not any(map(str.isdigit, word))]
-        kinds = sum(says_only(word, *MAIN, *OTHER, "equipment.outlet", "fluid") for word in words)
+        kinds = sum(says_only(word, *MAIN, *OTHER, "fluid") for word in words)
+        kinds += sum(says_only(word, "equipment.outlet") for word in self.words)
         return 4 * kinds >= max(len(self.words), 1)
 
     def _numbers_units(self) -> bool:
