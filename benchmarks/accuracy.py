@@ -14,19 +14,19 @@ import pandas as pd
 import yaml
 
 from dgadiag import read_samples
+from dgadiag.catalogue import data_folder
 from dgadiag.classical import METHODS
 from dgadiag.config.method import Method
-from dgadiag.data.catalogue import data_folder
-from dgadiag.data.copies import copy_groups
-from dgadiag.data.names import KEY_GASES
 from dgadiag.datasets.gases import load_gases
 from dgadiag.datasets.runs import outer_runs
+from dgadiag.dga.copies import copy_groups
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis.adaptation import adapt
-from dgadiag.experiments.config import Experiment
+from dgadiag.experiment.config import Experiment
 from dgadiag.models.ensemble import EnsembleClassifier
+from dgadiag.models.model_file.freezing import freeze
+from dgadiag.models.model_file.saved import Model
 from dgadiag.models.pipeline import fit_pipeline, new_pipeline
-from dgadiag.models.saved import Model
-from dgadiag.models.stored.freezing import freeze
 from dgadiag.reading import read_file
 from dgadiag.stages.methods import classifier_of
 from dgadiag.stages.settings import preparation_of

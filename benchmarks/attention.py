@@ -16,8 +16,8 @@ import numpy as np
 from scipy.stats import ttest_rel
 
 from dgadiag import LSTMClassifier, feature_table, read_samples
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.splits import folds_of
+from dgadiag.dga.keys import gas_keys
+from dgadiag.splits import folds_of
 
 SEEDS = range(12)
 SETTINGS = {

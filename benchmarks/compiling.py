@@ -14,8 +14,8 @@ from dgadiag.execution.worker import ONE_THREAD
 os.environ.update(ONE_THREAD)
 
 from dgadiag.execution.worker import attempt
-from dgadiag.experiments.config import load_config
-from dgadiag.experiments.plan import make_plan
+from dgadiag.experiment.config import load_config
+from dgadiag.experiment.plan import make_plan
 
 SHORT = "train.iterations=0", "train.optimizers=gsdto", "train.features=all", "train.models=lstm"
 

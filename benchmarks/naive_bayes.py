@@ -14,9 +14,9 @@ from threadpoolctl import threadpool_limits
 
 from dgadiag import MetaheuristicSelector
 from dgadiag.config.schema import Data
-from dgadiag.data.splits import held_out
 from dgadiag.datasets.tables import load_table
 from dgadiag.features.scaling import Scaler
+from dgadiag.splits import held_out
 
 AGENTS, ITERATIONS, REPEATS, TARGET = 30, 60, 3, 20
 

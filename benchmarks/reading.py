@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.dga.names import CLASSES, KEY_GASES
 from dgadiag.reading import read_samples
 
 GASES = [*KEY_GASES, "co", "co2"]

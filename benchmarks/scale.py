@@ -22,7 +22,7 @@ import pandas as pd
 from common import cpu_seconds, synthetic_samples
 
 import dgadiag
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 SIZES = 400, 4000
 FEATURES = ["gases", "derived", "rules", "c2h2 / (h2 + ch4)"]

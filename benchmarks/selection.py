@@ -22,11 +22,11 @@ from sklearn.neighbors import KNeighborsClassifier
 from threadpoolctl import threadpool_limits
 
 from dgadiag import MetaheuristicSelector, read_samples
-from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import folds_of
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.features.scaling import Scaler
 from dgadiag.features.sets import DERIVED, feature_table
 from dgadiag.selection.validation import validation_error
+from dgadiag.splits import folds_of
 
 RIVALS = {"pso": PSO.OriginalPSO, "gwo": GWO.OriginalGWO, "woa": WOA.OriginalWOA}
 REAL = {386: "dgalab-386", 2000: "china-2321"} if os.environ.get("DGADIAG_DATA") else {}

@@ -9,7 +9,7 @@ import sys
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import KEY_GASES, LABEL
+from dgadiag.dga.names import KEY_GASES, LABEL
 
 # Class: its share of the rows, and its mix of H2, CH4, C2H6, C2H4 and C2H2.
 CLASSES = {

@@ -7,7 +7,7 @@ if TYPE_CHECKING:
     from dgadiag.errors import InputError
     from dgadiag.features.sets import feature_table
     from dgadiag.models.lstm import LSTMClassifier
-    from dgadiag.models.saved import load_model
+    from dgadiag.models.model_file.saved import load_model
     from dgadiag.optimizers import minimize
     from dgadiag.reading import read_samples
     from dgadiag.selection.selector import MetaheuristicSelector
@@ -28,7 +28,7 @@ _HOMES = {
     "LSTMClassifier": "models.lstm",
     "MetaheuristicSelector": "selection.selector",
     "feature_table": "features.sets",
-    "load_model": "models.saved",
+    "load_model": "models.model_file.saved",
     "minimize": "optimizers",
     "read_samples": "reading",
 }

@@ -16,7 +16,7 @@ NO_TENSORFLOW = (
 
 
 class InputError(ValueError):
-    """Bad data, config or arguments. The message names the cause and the cure."""
+    """Bad data, config or arguments. The message names the cause and what to do."""
 
 
 def described(error: BaseException) -> str:

@@ -56,12 +56,12 @@ def real_data(monkeypatch):
 @pytest.fixture(scope="session")
 def trained():
     """A model as `dgadiag train` makes it, from a classifier and its training rows."""
-    from dgadiag.data.names import in_class_order
+    from dgadiag.dga.names import in_class_order
     from dgadiag.features.sets import source_columns
+    from dgadiag.models.model_file.freezing import freeze
+    from dgadiag.models.model_file.saved import Model
     from dgadiag.models.pipeline import fit_pipeline, new_pipeline
     from dgadiag.models.preparation import Preparation
-    from dgadiag.models.saved import Model
-    from dgadiag.models.stored.freezing import freeze
 
     def train(classifier, table, labels, features, has_gases=True):
         pipeline = new_pipeline(classifier, features, features, Preparation(has_gases))
@@ -78,8 +78,8 @@ def trained():
 @pytest.fixture
 def saved(tmp_path):
     """Writes a model to model.dgadiag, and gives that path."""
-    from dgadiag.models.saved import write_model
-    from dgadiag.models.stored.archive import pack
+    from dgadiag.models.model_file.archive import pack
+    from dgadiag.models.model_file.saved import write_model
 
     def save(model):
         write_model(tmp_path / "model.dgadiag", model.about, pack(model.predictor))

@@ -2,10 +2,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.audit import audit, checks
 from dgadiag.classical import METHODS
-from dgadiag.data.leaks import shared_rows
-from dgadiag.data.names import KEY_GASES
+from dgadiag.datasets.audit import audit, checks
+from dgadiag.dga.keys import shared_rows
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.reading import ReadOptions, read_file, read_samples
 
 LAB_FILE = """Oil laboratory

@@ -10,15 +10,13 @@ from types import SimpleNamespace
 
 import pytest
 
+from dgadiag.catalogue import CATALOGUE, UNSTATED, DataSet, Download, downloading
+from dgadiag.catalogue.tables import TableLayout
 from dgadiag.config.schema import Data
-from dgadiag.data import downloading
-from dgadiag.data.catalogue import CATALOGUE, UNSTATED, DataSet, Download
-from dgadiag.data.copies import near_copies
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.leaks import shared_rows
-from dgadiag.data.names import CLASSES
-from dgadiag.data.table_catalogue import TableLayout
 from dgadiag.datasets.tables import load_table
+from dgadiag.dga.copies import near_copies
+from dgadiag.dga.keys import gas_keys, shared_rows
+from dgadiag.dga.names import CLASSES
 from dgadiag.errors import InputError
 from dgadiag.reading import read_file, read_samples
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgadiag.data.copies import copy_groups, near_copies, near_pairs
-from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import folds_of
+from dgadiag.dga.copies import copy_groups, near_copies, near_pairs
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.reading import read_samples
+from dgadiag.splits import folds_of
 
 SAMPLE = [212.9, 418.0, 96.4, 733.5, 21.7]
 

@@ -8,7 +8,7 @@ import pytest
 from sklearn.preprocessing import MinMaxScaler, StandardScaler
 
 from dgadiag import read_samples
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.features.scaling import Scaler
 from dgadiag.features.sets import DERIVED, feature_table, source_columns
 

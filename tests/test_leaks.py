@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.leaks import disguised_labels, shared_rows
-from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.datasets.leaks import disguised_labels
+from dgadiag.dga.keys import gas_keys, shared_rows
+from dgadiag.dga.names import CLASSES, KEY_GASES
 
 ROWS = 210
 CODES = np.arange(ROWS) % len(CLASSES)

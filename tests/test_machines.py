@@ -12,7 +12,7 @@ from filelock import FileLock
 from dgadiag import cli
 from dgadiag.execution.worker import attempt
 from dgadiag.files import write_text
-from dgadiag.results.locks import is_busy, presence, turn
+from dgadiag.results.locks import folder_lock, is_busy, running_marker
 
 SELECT = """
 import numpy as np
@@ -58,7 +58,7 @@ def test_any_error_of_the_lock_means_a_file_system_without_locks(tmp_path, monke
         raise OSError(number, "no")
 
     monkeypatch.setattr(FileLock, "acquire", refuse)
-    with turn(tmp_path), presence(tmp_path):
+    with folder_lock(tmp_path), running_marker(tmp_path):
         assert not is_busy(tmp_path)
 
 

@@ -3,7 +3,7 @@ import pandas as pd
 from hypothesis import given
 from hypothesis import strategies as st
 
-from dgadiag.data.splits import folds_of, held_out, joined_groups
+from dgadiag.splits import folds_of, held_out, joined_groups
 
 seeds = st.integers(0, 999)
 

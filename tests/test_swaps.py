@@ -2,8 +2,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.audit import audit
-from dgadiag.features.swaps import PAIRS, find_swaps
+from dgadiag.datasets.audit import audit
+from dgadiag.datasets.audit.swaps import PAIRS, find_swaps
 from dgadiag.reading import read_file, read_samples
 
 

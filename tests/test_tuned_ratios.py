@@ -4,7 +4,7 @@ import pytest
 from sklearn.base import clone
 from sklearn.model_selection import cross_val_score
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.models.tuned_ratios import TunedRatioClassifier
 from dgadiag.optimizers import optimizer_class

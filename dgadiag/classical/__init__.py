@@ -1,11 +1,11 @@
 """The classical methods of dissolved gas analysis, by the names of their output columns."""
 
 from dgadiag.classical import keygas, npr, pentagons, ratios, triangles, verdict
-from dgadiag.classical.method import Method
+from dgadiag.classical.method import ClassicalMethod
 
-__all__ = ["METHODS", "Method"]
+__all__ = ["METHODS", "ClassicalMethod"]
 
-METHODS: dict[str, Method] = {
+METHODS: dict[str, ClassicalMethod] = {
     "duval1": triangles.DUVAL1,
     "duval4": triangles.DUVAL4,
     "duval5": triangles.DUVAL5,

@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dgadiag.classical.method import Gases, Method, gas_percentages
+from dgadiag.classical.method import ClassicalMethod, Gases, gas_percentages
 from dgadiag.classical.rules import RuleMethod, parse_rules, zone_names
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 _GASES = ("co", *KEY_GASES)
 # Typical shares of each fault, in %.
@@ -16,7 +16,7 @@ _PROFILES = {
 }
 
 
-class KeyGas(Method):
+class KeyGas(ClassicalMethod):
     """The nearest typical profile. The method has no standard limits."""
 
     zones = zone_names(_PROFILES)

@@ -5,7 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from dgadiag.classical.method import NO_DIAGNOSIS
 from dgadiag.classical.scoring import ZONES, class_of, family_of
-from dgadiag.data.names import CLASSES
+from dgadiag.dga.names import CLASSES
 
 DISCHARGES, THERMAL = frozenset({"D1", "D2"}), frozenset({"T1", "T2", "T3"})
 WORDS = {

@@ -8,7 +8,7 @@ from typing import Literal
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import GASES
+from dgadiag.dga.names import GASES
 
 Gases = Mapping[str, np.ndarray]
 
@@ -38,7 +38,7 @@ def gas_percentages(gases: Gases, names: tuple[str, ...]) -> dict[str, np.ndarra
 
 
 @dataclass(frozen=True, kw_only=True)
-class Method(ABC):
+class ClassicalMethod(ABC):
     title: str
     # "class" names the six faults, "family" only tells PD, discharges and heat apart,
     # and a "refinement" applies only after another method.

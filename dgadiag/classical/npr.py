@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from dgadiag.classical.method import Gases, Method
+from dgadiag.classical.method import ClassicalMethod, Gases
 from dgadiag.classical.rules import zone_names
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 # Mean and variance of each gas's share given the fault, then given any other; in 1/10,000.
 _MOMENTS = {
@@ -53,7 +53,7 @@ def scores(gases: Gases) -> dict[str, np.ndarray]:
     return dict(zip(_MOMENTS, _COEFFICIENTS @ terms, strict=True))
 
 
-class ConditionalProbability(Method):
+class ConditionalProbability(ClassicalMethod):
     zones = zone_names(["PD", "D1", "D2", "T1", "T2", "T3"])
 
     def codes(self, gases: Gases) -> np.ndarray:

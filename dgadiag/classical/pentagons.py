@@ -5,9 +5,9 @@ from functools import cached_property
 
 import numpy as np
 
-from dgadiag.classical.method import Gases, Method, gas_percentages
+from dgadiag.classical.method import ClassicalMethod, Gases, gas_percentages
 from dgadiag.classical.rules import EDGE, zone_names
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 Outline = list[tuple[float, float]]
 
@@ -30,7 +30,7 @@ def centroid(gases: Gases) -> np.ndarray:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Pentagon(Method):
+class Pentagon(ClassicalMethod):
     polygons: dict[str, Outline]  # a point on an edge belongs to the first
 
     @cached_property

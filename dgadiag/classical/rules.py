@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgadiag.classical.method import NO_DIAGNOSIS, Method
+from dgadiag.classical.method import NO_DIAGNOSIS, ClassicalMethod
 
 # 0.21 / 1.05 evaluates just below 0.2, so a value this close to a limit counts as on it.
 EDGE = 1e-9
@@ -54,7 +54,7 @@ def zone_names(names: Iterable[str]) -> tuple[str, ...]:
 
 
 @dataclass(frozen=True, kw_only=True)
-class RuleMethod(Method):
+class RuleMethod(ClassicalMethod):
     rules: tuple[Rule, ...]
 
     @cached_property

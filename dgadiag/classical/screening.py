@@ -9,7 +9,7 @@ import numpy as np
 
 from dgadiag.classical.method import Gases
 from dgadiag.classical.rules import EDGE
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 SCREENED = (*KEY_GASES, "co", "co2")
 

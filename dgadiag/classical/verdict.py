@@ -4,14 +4,14 @@ from itertools import product
 
 import numpy as np
 
-from dgadiag.classical.method import Gases, Method
+from dgadiag.classical.method import ClassicalMethod, Gases
 from dgadiag.classical.npr import NPR
 from dgadiag.classical.pentagons import PENTAGON1
 from dgadiag.classical.ratios import IEC_REFINED, ROGERS3
 from dgadiag.classical.rules import EDGE, zone_names
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.triangles import DUVAL1
-from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.dga.names import CLASSES, KEY_GASES
 
 # A tie goes to the fault of the earliest voter. docs/classical-methods.md says why these five.
 VOTERS = (NPR, IEC_REFINED, DUVAL1, PENTAGON1, ROGERS3)
@@ -27,7 +27,7 @@ def has_acetylene(ppm: np.ndarray) -> np.ndarray:
     return ppm >= NOISE["c2h2"]
 
 
-def faults_named(method: Method) -> np.ndarray:
+def faults_named(method: ClassicalMethod) -> np.ndarray:
     """For each zone of `method`, the code of the fault that it names, or 0 if it names none."""
     return np.array([ZONES.index(z) if z in CLASSES[1:] else 0 for z in method.zones], np.int8)
 
@@ -94,7 +94,7 @@ def rivals(gases: Gases, excess: np.ndarray, verdict: np.ndarray) -> np.ndarray:
     return rival
 
 
-class Verdict(Method):
+class Verdict(ClassicalMethod):
     """The verdict on each sample by itself, with no age or history."""
 
     zones = ZONES

@@ -7,8 +7,8 @@ import typer
 
 from dgadiag.cli.console import say, show
 from dgadiag.cli.models import Trust, open_model
-from dgadiag.cli.reading import Column, Dash, Decimal, Encoding, Label, Sheet, read_options
-from dgadiag.data.names import ID
+from dgadiag.cli.reading import ColumnOption, Dash, Decimal, Encoding, Label, Sheet, read_options
+from dgadiag.dga.names import ID
 from dgadiag.errors import InputError
 from dgadiag.text import counted
 
@@ -23,7 +23,7 @@ def calibrate(
         typer.Option(help="The new model. Default: MODEL-calibrated.dgadiag.", metavar="NEW"),
     ] = None,
     trust: Trust = None,
-    column: Column = None,
+    column: ColumnOption = None,
     sheet: Sheet = None,
     label: Label = None,
     dash: Dash = "missing",
@@ -35,8 +35,8 @@ def calibrate(
     It takes 20 transformers or more, none of which the model was trained on.
     """
     from dgadiag.diagnosis.adaptation import adapt
-    from dgadiag.models.saved import sharing_note, write_model
-    from dgadiag.models.stored.archive import pack
+    from dgadiag.models.model_file.archive import pack
+    from dgadiag.models.model_file.saved import sharing_note, write_model
     from dgadiag.reading import read_file, refuse_overwrite
 
     loaded = open_model(model, trust)

@@ -18,7 +18,7 @@ app = typer.Typer(help="List and fetch public data sets, and audit a file.", no_
 @app.command("list")
 def list_sets() -> None:
     """Show the data sets that can be used by name."""
-    from dgadiag.data.catalogue import CATALOGUE, data_folder
+    from dgadiag.catalogue import CATALOGUE, data_folder
 
     for name, entry in CATALOGUE.items():
         show(f"{name} ({'present' if entry.present() else 'not downloaded'})", "bold")
@@ -31,7 +31,7 @@ def list_sets() -> None:
 @app.command()
 def fetch(name: Annotated[str, typer.Argument(help="A name from `dgadiag data list`.")]) -> None:
     """Download a data set, check its checksums and print its files."""
-    from dgadiag.data.catalogue import CATALOGUE
+    from dgadiag.catalogue import CATALOGUE
 
     if name not in CATALOGUE:
         raise unknown("data set", name, CATALOGUE)
@@ -47,7 +47,7 @@ def check(
     against: Annotated[
         str | None, typer.Option(help="Count the samples that this file or data set also has.")
     ] = None,
-    column: reading.Column = None,
+    column: reading.ColumnOption = None,
     sheet: reading.Sheet = None,
     label: reading.Label = None,
     dash: reading.Dash = "missing",
@@ -56,8 +56,8 @@ def check(
     encoding: reading.Encoding = None,
 ) -> None:
     """Show how a file is read, and what in it could mislead an experiment."""
-    from dgadiag.audit import audit
-    from dgadiag.data.names import GASES
+    from dgadiag.datasets.audit import audit
+    from dgadiag.dga.names import GASES
     from dgadiag.files import write_csv
     from dgadiag.reading import UNREADABLE, read_file, refuse_overwrite
 

@@ -10,7 +10,7 @@ import typer
 from dgadiag.cli.console import say
 from dgadiag.cli.models import Trust, open_model
 from dgadiag.cli.reading import (
-    Column,
+    ColumnOption,
     Dash,
     Dates,
     Decimal,
@@ -91,7 +91,7 @@ def diagnose(
     o2: Annotated[str | None, _value("o2", "Oxygen; optional.")] = None,
     n2: Annotated[str | None, _value("n2", "Nitrogen; optional.")] = None,
     age: Annotated[str | None, _value("age", "The transformer's age; optional.", "YEARS")] = None,
-    column: Column = None,
+    column: ColumnOption = None,
     sheet: Sheet = None,
     label: Label = None,
     dash: Dash = "missing",
@@ -121,7 +121,7 @@ def diagnose(
     import dgadiag.diagnosis
     from dgadiag.cli import triage
     from dgadiag.diagnosis import fleet, outputs
-    from dgadiag.diagnosis.events import read_events
+    from dgadiag.diagnosis.history.events import read_events
     from dgadiag.diagnosis.limits import read_limits
     from dgadiag.diagnosis.sample import read_sample
     from dgadiag.files import dump_csv

@@ -69,7 +69,7 @@ def experiment_command(stage: str | None) -> Callable[..., None]:
     ) -> None:
         from dgadiag.cli.running import Invocation
         from dgadiag.config.arms import stages_of
-        from dgadiag.experiments.config import load_config
+        from dgadiag.experiment.config import load_config
 
         part = _parse_shard(shard) if shard else None
         name, loaded = load_config(config, data, changes or (), stage)

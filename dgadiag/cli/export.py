@@ -18,7 +18,7 @@ def export(
     """Write an LSTM, GRU or CNN as a .keras file, and print its inputs and outputs."""
     from dgadiag.files import require_replaceable
     from dgadiag.libraries import require_modules
-    from dgadiag.models.saved import load_model
+    from dgadiag.models.model_file.saved import load_model
 
     loaded, out = load_model(model), out or model.with_suffix(".keras")
     if out.suffix != ".keras":

@@ -17,7 +17,7 @@ def status(
     import pandas as pd
 
     from dgadiag.cli.summary import say_gaps
-    from dgadiag.experiments.stored import load_results
+    from dgadiag.experiment.folders import load_results
     from dgadiag.results.status import status_of
 
     results = load_results(folder)
@@ -41,12 +41,12 @@ def report(
 ) -> None:
     """Build the tables, figures and report again. Folders whose settings differ become arms."""
     from dgadiag.cli.summary import present, say_gaps
-    from dgadiag.experiments.outputs import write_outputs
-    from dgadiag.experiments.stored import join_into, load_results
-    from dgadiag.results.locks import turn
+    from dgadiag.experiment.folders import join_into, load_results
+    from dgadiag.experiment.outputs import write_outputs
+    from dgadiag.results.locks import folder_lock
 
     target = join_into(out, folders)
-    with turn(target):
+    with folder_lock(target):
         results = load_results(target)
         summary = write_outputs(results, target)
     present(results, summary, target, results.manifest["stages"], quiet=False)

@@ -9,7 +9,7 @@ import typer
 from dgadiag.cli.console import prints_on_stderr
 
 if TYPE_CHECKING:
-    from dgadiag.models.saved import Model
+    from dgadiag.models.model_file.saved import Model
 
 Trust = Annotated[
     list[str] | None,
@@ -21,7 +21,7 @@ Trust = Annotated[
 
 
 def open_model(path: Path, trusted: list[str] | None) -> "Model":
-    from dgadiag.models.saved import load_model
+    from dgadiag.models.model_file.saved import load_model
 
     if trusted:  # As for a config, the module may lie in the working folder.
         sys.path.append(str(Path.cwd()))

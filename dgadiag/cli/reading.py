@@ -16,7 +16,7 @@ def _option(name: str, text: str, metavar: str | None = None) -> Any:
     )
 
 
-Column = Annotated[
+ColumnOption = Annotated[
     list[str] | None,
     _option(
         "--column",
@@ -62,7 +62,7 @@ Ids = Annotated[
 
 
 def read_options(
-    column: Column = None,
+    column: ColumnOption = None,
     sheet: Sheet = None,
     label: Label = None,
     dash: Dash = "missing",

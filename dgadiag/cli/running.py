@@ -16,11 +16,11 @@ from dgadiag.execution.journal import Failure
 from dgadiag.execution.pools import LocalPool, Pool, available_cores
 from dgadiag.execution.runner import Runner, outstanding, shard
 from dgadiag.execution.units import Key
-from dgadiag.experiments.outputs import current_summary, write_outputs
-from dgadiag.experiments.plan import make_plan
-from dgadiag.experiments.stored import folder_at, load_results
+from dgadiag.experiment.folders import folder_at, load_results
+from dgadiag.experiment.outputs import current_summary, write_outputs
+from dgadiag.experiment.plan import make_plan
 from dgadiag.report.summary import Summary
-from dgadiag.results.locks import presence, turn
+from dgadiag.results.locks import folder_lock, running_marker
 from dgadiag.results.outputs import withdraw_outputs
 from dgadiag.results.results import Results
 from dgadiag.results.reuse import examine
@@ -53,9 +53,9 @@ class Invocation:
         path = self.path
         with ExitStack() as stack:
             pool = stack.enter_context(closing(_pool(jobs, scheduler if self.tasks else None)))
-            with turn(path):
+            with folder_lock(path):
                 self._examine()  # Again, now that no other command can come between.
-                stack.enter_context(presence(path))
+                stack.enter_context(running_marker(path))
                 if self.reuse.stale:
                     withdraw_outputs(path)
                 self.reuse.start()
@@ -68,7 +68,7 @@ class Invocation:
             except (KeyboardInterrupt, SystemExit, OSError):
                 say(f"Stopped. What is finished is kept in {path}; the same command goes on.")
                 raise
-        with turn(path):
+        with folder_lock(path):
             results = load_results(path)
             self.reuse.require_unshared(results)
             is_early = self.part and results.missing

@@ -7,7 +7,7 @@ from rich.cells import cell_len
 
 from dgadiag.cli.console import WIDTH, say, show, show_grid, show_paragraph
 from dgadiag.execution.units import Key
-from dgadiag.report.summary import Screen, Summary
+from dgadiag.report.summary import Summary, TerminalSummary
 from dgadiag.report.table import Column, Table
 from dgadiag.results.results import ARMS, Results
 from dgadiag.results.settings import describe_differences
@@ -58,7 +58,7 @@ def _say_units(state: str, lines: Sequence[str]) -> None:
         say(f"{state}: {more}. `dgadiag status --json` lists them all.", "yellow")
 
 
-def _show_screen(screen: Screen) -> None:
+def _show_screen(screen: TerminalSummary) -> None:
     show_paragraph(screen.place, style="bold")
     if screen.table:
         _show_within_width(screen.table)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import Any
 
 from dgadiag import bundled, plugins
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.config.changes import copied, set_key
 from dgadiag.config.strict_yaml import LARGEST_BYTES, load_value, load_yaml
-from dgadiag.data.catalogue import CATALOGUE
 from dgadiag.errors import InputError
 
 

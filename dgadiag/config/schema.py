@@ -18,9 +18,9 @@ from pydantic import (
     model_validator,
 )
 
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.config.method import Method, checked_method
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.names import ID
+from dgadiag.dga.names import ID
 from dgadiag.errors import unknown
 from dgadiag.features.scaling import Scaling
 from dgadiag.reading import ReadOptions, TableOptions
@@ -83,7 +83,7 @@ Runs = Annotated[Whole, Field(ge=1, le=1000)]
 Folds = Annotated[Whole, Field(ge=2, le=1000)]
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     model_config = ConfigDict(frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
 
     @model_validator(mode="before")
@@ -103,13 +103,13 @@ class Section(BaseModel):
         return []
 
 
-class Split(Section):
+class Split(ConfigSection):
     kind: Annotated[Literal["kfold", "holdout", "by_source"], Word] = "kfold"
     folds: Folds = 5
     test_share: Share = 0.2
 
 
-class Data(Section):
+class Data(ConfigSection):
     source: Texts
     kind: Annotated[Literal["gases", "table"] | None, Word] = None  # None: see `has_gases`.
     name: str | None = None
@@ -171,13 +171,13 @@ class Data(Section):
         )
 
 
-class Preprocess(Section):
+class Preprocess(ConfigSection):
     most_missing: Annotated[float, Field(ge=0, le=1)] = 1.0
     drop_constant: bool = False
     outlier_z: Annotated[float, Field(ge=1)] | None = None
 
 
-class Publish(Section):
+class Publish(ConfigSection):
     """How results are shown. No unit depends on it."""
 
     reference: AnyMethods = []  # Each stage takes the first that it has.
@@ -185,7 +185,7 @@ class Publish(Section):
     columns: dict[str, Annotated[Texts, BeforeValidator(_comma_listed)]] = {}
 
 
-class StageSection(Section):
+class StageSection(ConfigSection):
     key: ClassVar[str]
 
     @classmethod
@@ -215,7 +215,7 @@ class Budget(StageSection):
         return self.agents * (self.iterations + 1)
 
 
-class Config(Section):
+class Config(ConfigSection):
     """A subclass adds a field for each stage."""
 
     seed: Whole = 0

@@ -97,10 +97,10 @@ def load_yaml(text: str | bytes, origin: str) -> Any:
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
         problem = " ".join(filter(None, [error.context, error.problem]))
-        cure = " Indent with spaces, not tabs." if "\\t" in problem else ""
+        hint = " Indent with spaces, not tabs." if "\\t" in problem else ""
         if "\xa0".encode() in (text if isinstance(text, bytes) else text.encode()):
-            cure += " It holds no-break spaces, as text from a web page does: type plain ones."
-        raise InputError(f"{origin}{line}: {problem}.{cure}") from None
+            hint += " It holds no-break spaces, as text from a web page does: type plain ones."
+        raise InputError(f"{origin}{line}: {problem}.{hint}") from None
     except yaml.YAMLError:
         raise InputError(f"{origin} is not UTF-8 text. Save it as UTF-8.") from None
     except ValueError as error:  # From a number of thousands of digits in a %YAML line.

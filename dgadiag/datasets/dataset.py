@@ -10,14 +10,14 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.config.schema import Data
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.leaks import telling_columns
-from dgadiag.data.names import in_class_order
 from dgadiag.datasets.about import Dropped, RowsAbout
+from dgadiag.datasets.leaks import telling_columns
 from dgadiag.datasets.naming import Naming
 from dgadiag.datasets.origins import packed
 from dgadiag.datasets.scoring import Scorer
+from dgadiag.dga.names import in_class_order
 from dgadiag.errors import InputError, unknown
 from dgadiag.text import counted
 

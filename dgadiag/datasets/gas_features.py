@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from dgadiag.data.leaks import row_counters
-from dgadiag.data.names import DATE, ID, KEY_GASES, LABEL, SOURCE
+from dgadiag.datasets.leaks import row_counters
+from dgadiag.dga.names import DATE, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.errors import InputError, unknown
 from dgadiag.features.formulas import columns_of
 from dgadiag.features.sets import NAMED, SETS, source_columns

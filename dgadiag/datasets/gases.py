@@ -7,15 +7,11 @@ from functools import partial
 import numpy as np
 import pandas as pd
 
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.classical.merging import is_normal
 from dgadiag.config.schema import Data
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.copies import copy_groups, copy_keys, near_copies
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.leaks import has_gas, shared_rows
-from dgadiag.data.names import CLASSES, GASES, ID, KEY_GASES, LABEL, SOURCE
-from dgadiag.data.splits import joined_groups
 from dgadiag.datasets.about import Dropped
+from dgadiag.datasets.audit.swaps import swap_notes
 from dgadiag.datasets.dataset import (
     Collected,
     Dataset,
@@ -27,10 +23,13 @@ from dgadiag.datasets.gas_features import choose_features
 from dgadiag.datasets.naming import transformer_keys
 from dgadiag.datasets.origins import places_of
 from dgadiag.datasets.scoring import wider_classes
+from dgadiag.dga.copies import copy_groups, copy_keys, near_copies
+from dgadiag.dga.keys import gas_keys, has_gas, shared_rows
+from dgadiag.dga.names import CLASSES, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.errors import InputError
 from dgadiag.features.sets import source_columns
-from dgadiag.features.swaps import swap_notes
 from dgadiag.reading import FILE, Reading, class_of, read_file
+from dgadiag.splits import joined_groups
 
 PLACES_KEPT = 20  # Dropped rows that the manifest names, for each reason.
 OUT_OF_SCOPE = "out of scope, or in doubt"
@@ -142,8 +141,8 @@ def _usable_rows(
 ) -> pd.DataFrame:
     """The main tanks' rows with a label and every needed value. `dropped` counts the others."""
     table = reading.table
-    cure = "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
-    reading.require_labelled(needed, "an experiment", cure)
+    hint = "Name it with --set data.label=HEADER, or use `dgadiag diagnose` on unlabelled samples."
+    reading.require_labelled(needed, "an experiment", hint)
     reading.require_readable(GASES)
     keep = np.ones(len(table), dtype=bool)
     lacks = {f"no {name}": table[name].isna() for name in needed}

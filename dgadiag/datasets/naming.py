@@ -12,10 +12,10 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.copies import copy_keys
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL, SOURCE
-from dgadiag.data.splits import joined_groups
+from dgadiag.dga.copies import copy_keys
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES, LABEL, SOURCE
 from dgadiag.reading import Reading, possible_transformers
+from dgadiag.splits import joined_groups
 
 FEWEST_NAMES, NAMES_PER_CLASS = 20, 5  # With fewer, a column may as well describe the fault.
 FEWEST_PAIRS, PAIRED_SHARE = 10, 0.1  # Of a file's rows. Fewer equal values may be chance.

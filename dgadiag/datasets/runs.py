@@ -8,15 +8,15 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.config.schema import Config
-from dgadiag.data.splits import folds_of, held_out
 from dgadiag.datasets.about import DataAbout, SplitAbout
 from dgadiag.datasets.dataset import UNRELATED_IDS, Dataset
 from dgadiag.errors import InputError
 from dgadiag.execution.units import derived_seed
+from dgadiag.splits import folds_of, held_out
 from dgadiag.text import counted
 
 
-class Rows(NamedTuple):
+class SplitRows(NamedTuple):
     table: pd.DataFrame
     labels: np.ndarray
     groups: np.ndarray
@@ -33,11 +33,11 @@ class Run:
     tests_other_sources: bool = False  # Whether the split was made to do so.
 
     @property
-    def train(self) -> Rows:
+    def train(self) -> SplitRows:
         return self._rows(self.is_train)
 
     @property
-    def test(self) -> Rows:
+    def test(self) -> SplitRows:
         return self._rows(self.is_test)
 
     def credited(self, answers: np.ndarray) -> np.ndarray:
@@ -48,10 +48,10 @@ class Run:
         # Not from the data set's name: renaming a file must not change a result.
         return derived_seed(self.config_seed, self.number, *purpose)
 
-    def _rows(self, chosen: np.ndarray) -> Rows:
+    def _rows(self, chosen: np.ndarray) -> SplitRows:
         data = self.dataset
         columns = data.table, data.labels, data.groups, np.arange(len(chosen))
-        return Rows._make(column[chosen] for column in columns)
+        return SplitRows._make(column[chosen] for column in columns)
 
 
 def outer_runs(dataset: Dataset, config: Config, count: int) -> list[Run]:

@@ -7,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.config.schema import Data
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.splits import joined_groups
 from dgadiag.datasets.about import Dropped
 from dgadiag.datasets.dataset import (
     Collected,
@@ -23,6 +22,7 @@ from dgadiag.datasets.origins import places_of
 from dgadiag.errors import InputError, unknown
 from dgadiag.features.sets import SETS
 from dgadiag.reading import PlainTable, names_data_set, read_table
+from dgadiag.splits import joined_groups
 
 EVERY_COLUMN = "columns", *SETS  # A table has no gases to single out.
 

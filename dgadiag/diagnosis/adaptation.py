@@ -7,13 +7,13 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.copies import copy_groups
-from dgadiag.data.names import KEY_GASES, LABEL
 from dgadiag.datasets.naming import transformer_keys
+from dgadiag.dga.copies import copy_groups
+from dgadiag.dga.names import KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.models.calibration import case_weights
 from dgadiag.models.learning import learn_fleet
-from dgadiag.models.saved import Model
+from dgadiag.models.model_file.saved import Model
 from dgadiag.reading import Reading
 from dgadiag.report.scores import points
 from dgadiag.report.statistics.pairs import student

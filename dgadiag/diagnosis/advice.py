@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 
-from dgadiag.diagnosis.findings import Kind
-from dgadiag.diagnosis.gassing import STABLE, Gassing
-from dgadiag.diagnosis.history import NONE
+from dgadiag.diagnosis.findings import FindingKind
+from dgadiag.diagnosis.history.gassing import STABLE, Gassing
+from dgadiag.diagnosis.history.timeline import NONE
 from dgadiag.diagnosis.priority import ACT, INVESTIGATE, PRIORITIES, UNRATED, WATCH, Urgency
 from dgadiag.diagnosis.words import chosen, first_true
 
@@ -23,26 +23,26 @@ _NOTHING = ("call a specialist", "review its history")
 
 # Each kind in words, and the step beside resampling at `act` and at `investigate`.
 WORDS = {
-    Kind.UNKNOWN: ("Gas above a limit, in a row too incomplete to tell the kind", _ANY),
-    Kind.N: ("No sign of a fault", _NOTHING),
-    Kind.NOISE: ("No clear fault", _NOTHING),
-    Kind.EARLY: ("No fault yet", _NOTHING),
-    Kind.OXIDES: ("Carbon oxides only", _NOTHING),
-    Kind.PAPER: ("Possible overheating of paper", _PAPER),
-    Kind.LEAK: ("Discharge, or a leaking tap changer (C2H2/H2 above 2)", _LEAK),
-    Kind.PD: ("Partial discharge", _PD),
-    Kind.D1: ("Sparking (low-energy discharge)", _ARCING),
-    Kind.D2: ("Arcing (high-energy discharge)", _ARCING),
-    Kind.T1: ("Thermal fault below 300 °C", _HEAT),
-    Kind.T2: ("Thermal fault of 300 to 700 °C", _HEAT),
-    Kind.T3: ("Thermal fault above 700 °C", _HEAT),
-    Kind.STRAY: ("Stray gassing of the oil, or mild overheating", (_HEAT[0], _STRAY[1])),
-    Kind.STRAY_OR_PD: ("Stray gassing of the oil, or partial discharge", _STRAY),
-    Kind.CARBON: ("Thermal fault with possible carbonisation of paper", _PAPER),
-    Kind.MIXED: ("Mixed fault: discharge and overheating", _ARCING),
-    Kind.DISCHARGE: ("Discharge, of unclear energy", _ARCING),
-    Kind.THERMAL: ("Thermal fault, of unclear temperature", _HEAT),
-    Kind.UNCLEAR: ("Fault gas of unclear kind", _ANY),
+    FindingKind.UNKNOWN: ("Gas above a limit, in a row too incomplete to tell the kind", _ANY),
+    FindingKind.N: ("No sign of a fault", _NOTHING),
+    FindingKind.NOISE: ("No clear fault", _NOTHING),
+    FindingKind.EARLY: ("No fault yet", _NOTHING),
+    FindingKind.OXIDES: ("Carbon oxides only", _NOTHING),
+    FindingKind.PAPER: ("Possible overheating of paper", _PAPER),
+    FindingKind.LEAK: ("Discharge, or a leaking tap changer (C2H2/H2 above 2)", _LEAK),
+    FindingKind.PD: ("Partial discharge", _PD),
+    FindingKind.D1: ("Sparking (low-energy discharge)", _ARCING),
+    FindingKind.D2: ("Arcing (high-energy discharge)", _ARCING),
+    FindingKind.T1: ("Thermal fault below 300 °C", _HEAT),
+    FindingKind.T2: ("Thermal fault of 300 to 700 °C", _HEAT),
+    FindingKind.T3: ("Thermal fault above 700 °C", _HEAT),
+    FindingKind.STRAY: ("Stray gassing of the oil, or mild overheating", (_HEAT[0], _STRAY[1])),
+    FindingKind.STRAY_OR_PD: ("Stray gassing of the oil, or partial discharge", _STRAY),
+    FindingKind.CARBON: ("Thermal fault with possible carbonisation of paper", _PAPER),
+    FindingKind.MIXED: ("Mixed fault: discharge and overheating", _ARCING),
+    FindingKind.DISCHARGE: ("Discharge, of unclear energy", _ARCING),
+    FindingKind.THERMAL: ("Thermal fault, of unclear temperature", _HEAT),
+    FindingKind.UNCLEAR: ("Fault gas of unclear kind", _ANY),
 }
 WAITS = {
     0: "Confirm today",
@@ -78,16 +78,16 @@ def advise(
     sources = {
         "Before it: ": kept & suspect,
         "In earlier readings: ": kept & history.by_row(history.monitored, False),
-        "Incomplete row. Before it: ": kept & (kind == Kind.UNKNOWN),
+        "Incomplete row. Before it: ": kept & (kind == FindingKind.UNKNOWN),
         "Too early to say that the rise has ended. Before it: ": kept,
     }
     lead = first_true(doubts)
-    finding = chosen([WORDS[each][0] for each in Kind], kind)
+    finding = chosen([WORDS[each][0] for each in FindingKind], kind)
     for phrase in courses:
         finding += ("; " + phrase).reindex(finding.index, fill_value="")
     finding = lead + first_true(sources) + finding.take(basis).reset_index(drop=True)
     # A spoilt sample says nothing about the oil.
-    finding = finding.mask(suspect & ~kept & (kind == Kind.N), lead.str.removesuffix(". "))
+    finding = finding.mask(suspect & ~kept & (kind == FindingKind.N), lead.str.removesuffix(". "))
 
     rated = priority != UNRATED
     return {
@@ -104,7 +104,7 @@ def days_to_wait(gassing: Gassing, urgency: Urgency, kind: np.ndarray) -> np.nda
     sooner = [
         gassing.jumped,
         (priority == ACT) & ((urgency.alarm[urgency.basis] == NONE) | suspect),
-        (priority >= INVESTIGATE) | suspect | (kind == Kind.UNKNOWN),
+        (priority >= INVESTIGATE) | suspect | (kind == FindingKind.UNKNOWN),
         (priority == WATCH) & (gassing.grade > STABLE),
         priority == WATCH,
     ]
@@ -113,9 +113,17 @@ def days_to_wait(gassing: Gassing, urgency: Urgency, kind: np.ndarray) -> np.nda
 
 def _word_actions(priority: np.ndarray, kind: np.ndarray, wait: np.ndarray) -> pd.Series:
     """Such as "Resample within a month; check the load, cooling and joints"."""
-    steps = ["", "; test for furans", *(f"; {step}" for each in Kind for step in WORDS[each][1])]
+    steps = [
+        "",
+        "; test for furans",
+        *(f"; {step}" for each in FindingKind for step in WORDS[each][1]),
+    ]
     step = np.select(
-        [priority == ACT, priority == INVESTIGATE, (priority == WATCH) & (kind == Kind.OXIDES)],
+        [
+            priority == ACT,
+            priority == INVESTIGATE,
+            (priority == WATCH) & (kind == FindingKind.OXIDES),
+        ],
         [2 + 2 * kind, 3 + 2 * kind, 1],
     )
     wordings = [first + then for first in WAITS.values() for then in steps]

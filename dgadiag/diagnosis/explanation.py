@@ -9,9 +9,9 @@ import pandas as pd
 from dgadiag.classical.scoring import ZONES
 from dgadiag.classical.screening import STATUSES, Check, Limits, is_sealed
 from dgadiag.classical.verdict import MEASUREMENT_ERROR
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis.fleet import STATUS_MEANINGS
-from dgadiag.diagnosis.history import NONE
+from dgadiag.diagnosis.history.timeline import NONE
 from dgadiag.diagnosis.opinion import model_sentences
 from dgadiag.diagnosis.verdicts import CLASSICAL, Diagnosis
 from dgadiag.diagnosis.words import rises_in_words

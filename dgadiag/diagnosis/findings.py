@@ -10,15 +10,15 @@ from dgadiag.classical.method import Gases
 from dgadiag.classical.scoring import family_of
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.verdict import ZONES, faults_named, has_acetylene
-from dgadiag.data.names import KEY_GASES
-from dgadiag.diagnosis.gassing import C2H2, C2H4, H2, LEAK_RATIO, STABLE, Gassing
-from dgadiag.diagnosis.history import NONE
+from dgadiag.dga.names import KEY_GASES
+from dgadiag.diagnosis.history.gassing import C2H2, C2H4, H2, LEAK_RATIO, STABLE, Gassing
+from dgadiag.diagnosis.history.timeline import NONE
 from dgadiag.diagnosis.priority import Urgency
 
-JURY = [m for key, m in METHODS.items() if m.resolution == "class" and key != "verdict"]
+CLASS_METHODS = [m for key, m in METHODS.items() if m.resolution == "class" and key != "verdict"]
 
 
-class Kind(IntEnum):
+class FindingKind(IntEnum):
     UNKNOWN = 0
     N = auto()
     NOISE = auto()
@@ -44,7 +44,7 @@ class Kind(IntEnum):
 def count_opinions(gases: Gases, verdict: np.ndarray) -> np.ndarray:
     """Three rows: how many methods name the verdict, a fault of its family, and any fault."""
     family = pd.factorize(pd.Series([family_of(zone) for zone in ZONES]))[0]
-    named = np.array([faults_named(method)[method.codes(gases)] for method in JURY])
+    named = np.array([faults_named(method)[method.codes(gases)] for method in CLASS_METHODS])
     return np.sum([named == verdict, family[named] == family[verdict], named > 0], axis=1)
 
 
@@ -64,15 +64,17 @@ def fault_kinds(gases: Gases, verdict: np.ndarray, opinions: np.ndarray) -> np.n
     # Acetylene in a thermal mix is never passed over in silence.
     mixed = says("duval1", "DT") & ~named("PD") | says("duval1", "D1", "D2") & thermal
     rules = {
-        Kind.MIXED: mixed & has_acetylene(gases["c2h2"]),
-        Kind.STRAY_OR_PD: stray & named("PD"),
-        Kind.STRAY: stray & named("T1"),
-        Kind.CARBON: named("T2", "T3") & says("duval5", "C"),
-        Kind.UNCLEAR: 2 * in_family <= answering,
-        Kind.THERMAL: (2 * agreeing <= answering) & thermal,
-        Kind.DISCHARGE: (2 * agreeing <= answering) & named("D1", "D2"),
+        FindingKind.MIXED: mixed & has_acetylene(gases["c2h2"]),
+        FindingKind.STRAY_OR_PD: stray & named("PD"),
+        FindingKind.STRAY: stray & named("T1"),
+        FindingKind.CARBON: named("T2", "T3") & says("duval5", "C"),
+        FindingKind.UNCLEAR: 2 * in_family <= answering,
+        FindingKind.THERMAL: (2 * agreeing <= answering) & thermal,
+        FindingKind.DISCHARGE: (2 * agreeing <= answering) & named("D1", "D2"),
     }
-    plain = np.array([Kind.__members__.get(zone, Kind.UNKNOWN) for zone in ZONES])[verdict]
+    plain = np.array([FindingKind.__members__.get(zone, FindingKind.UNKNOWN) for zone in ZONES])[
+        verdict
+    ]
     return np.select(list(rules.values()), list(rules), plain)
 
 
@@ -86,15 +88,15 @@ def final_kinds(
     key_gas = (failed % 2 ** len(KEY_GASES) > 0) | has_acetylene(c2h2)
     oxides = np.any([oxide.grade > STABLE for oxide in gassing.oxides.values()], axis=0)
     rules = {
-        Kind.UNKNOWN: kind == Kind.UNKNOWN,
-        Kind.PAPER: urgency.paper & ~gassing.rose & (urgency.alarm == NONE),
-        Kind.LEAK: faulty & (c2h2 > np.maximum(LEAK_RATIO * h2, c2h4)) & (c2h2 > 3),
+        FindingKind.UNKNOWN: kind == FindingKind.UNKNOWN,
+        FindingKind.PAPER: urgency.paper & ~gassing.rose & (urgency.alarm == NONE),
+        FindingKind.LEAK: faulty & (c2h2 > np.maximum(LEAK_RATIO * h2, c2h4)) & (c2h2 > 3),
     }
     quiet = {
-        Kind.EARLY: gassing.grade > STABLE,
-        Kind.NOISE: key_gas,
-        Kind.OXIDES: oxides | (failed > 0),
-        Kind.N: ~faulty,
+        FindingKind.EARLY: gassing.grade > STABLE,
+        FindingKind.NOISE: key_gas,
+        FindingKind.OXIDES: oxides | (failed > 0),
+        FindingKind.N: ~faulty,
     }
     rules |= {each: holds & ~faulty for each, holds in quiet.items()}
     return np.select(list(rules.values()), list(rules), kind)

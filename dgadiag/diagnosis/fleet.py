@@ -6,14 +6,14 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical.screening import SCREENED
-from dgadiag.data.names import ID
+from dgadiag.dga.names import ID
 from dgadiag.diagnosis.advice import WAITS
-from dgadiag.diagnosis.events import CLOSING, RETIRED, unit_names
-from dgadiag.diagnosis.history import MONTH, YEAR
+from dgadiag.diagnosis.history.events import CLOSING, RETIRED, unit_names
+from dgadiag.diagnosis.history.timeline import MONTH, YEAR
+from dgadiag.diagnosis.history.trends import robust_rate
 from dgadiag.diagnosis.opinion import model_summary
 from dgadiag.diagnosis.priority import INVESTIGATE, PRIORITIES, UNRATED, WATCH
 from dgadiag.diagnosis.problems import lower_bounds
-from dgadiag.diagnosis.trends import robust_rate
 from dgadiag.diagnosis.verdicts import Diagnosis
 from dgadiag.diagnosis.words import iso_dates
 from dgadiag.reading import NO_TRANSFORMER

@@ -7,7 +7,7 @@ import numpy as np
 
 from dgadiag.classical.screening import SCREENED, STATUSES, Limits, Screen
 from dgadiag.classical.verdict import NOISE
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError, unknown
 from dgadiag.reading import NO_TRANSFORMER
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, ID
+from dgadiag.dga.names import DATE, ID
 from dgadiag.diagnosis.limits import describe_limits
 from dgadiag.diagnosis.verdicts import Diagnosis
 from dgadiag.reading import NO_TRANSFORMER
@@ -27,14 +27,14 @@ def _history_note(diagnosis: Diagnosis) -> str | None:
         if diagnosis.numbered_by:
             return f"{undated} The priority takes them in the order of {diagnosis.numbered_by!r}."
         return f"{undated} Old gas cannot be told from new, which raises priorities."
-    cure = "If another column names the transformers, give it as --column id=HEADER."
+    hint = "If another column names the transformers, give it as --column id=HEADER."
     if ID in diagnosis.table:
         transformers = diagnosis.transformers
         if unnamed := int(np.sum(transformers == NO_TRANSFORMER)):
             return f"No id, and so no rise or rate, for {counted(unnamed, 'sample')}."
         if len(transformers) > 1 and pd.Index(transformers).is_unique:
-            return f"No id repeats, so the status rests on gas levels alone. {cure}"
+            return f"No id repeats, so the status rests on gas levels alone. {hint}"
         return None
     if (diagnosis.transformers == NO_TRANSFORMER).all():
-        return f"The samples have no ids, so the status rests on gas levels alone. {cure}"
-    return f"The samples have no ids, and are read as one transformer's log. {cure}"
+        return f"The samples have no ids, so the status rests on gas levels alone. {hint}"
+    return f"The samples have no ids, and are read as one transformer's log. {hint}"

@@ -12,7 +12,7 @@ from dgadiag.text import counted
 
 if TYPE_CHECKING:
     from dgadiag.models.calibration import Calibration
-    from dgadiag.models.saved import Model
+    from dgadiag.models.model_file.saved import Model
 
 SET_SEPARATOR = "|"
 

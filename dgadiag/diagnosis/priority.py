@@ -6,9 +6,9 @@ import numpy as np
 
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.verdict import has_acetylene
-from dgadiag.data.names import KEY_GASES
-from dgadiag.diagnosis.alarms import STABLE_DAYS, open_alarms
-from dgadiag.diagnosis.gassing import (
+from dgadiag.dga.names import KEY_GASES
+from dgadiag.diagnosis.history.alarms import STABLE_DAYS, open_alarms
+from dgadiag.diagnosis.history.gassing import (
     C2H2,
     C2H6,
     FAST,
@@ -18,7 +18,7 @@ from dgadiag.diagnosis.gassing import (
     Gassing,
     is_much,
 )
-from dgadiag.diagnosis.history import MONTH, NONE, RECALL, History, at, last_where
+from dgadiag.diagnosis.history.timeline import MONTH, NONE, RECALL, History, at, last_where
 
 PRIORITIES = ("routine", "watch", "investigate", "act")
 ROUTINE, WATCH, INVESTIGATE, ACT = range(len(PRIORITIES))

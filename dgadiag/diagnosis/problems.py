@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical.screening import SCREENED, Screen
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.diagnosis.reasons import list_gases
 from dgadiag.reading import AGE, UNREADABLE, Problem, Reading
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading import UNREADABLE, Reading, ReadOptions, read_cells
 

@@ -19,26 +19,33 @@ from dgadiag.classical.verdict import (
     shows_fault,
     verdicts,
 )
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.diagnosis.advice import advise, days_to_wait
-from dgadiag.diagnosis.courses import describe_courses
-from dgadiag.diagnosis.events import Events
-from dgadiag.diagnosis.findings import Kind, count_opinions, fault_kinds, final_kinds
-from dgadiag.diagnosis.gassing import Gassing, measure_gassing
-from dgadiag.diagnosis.history import YEAR, History, at, days_of, has_key_gas, sample_numbers
+from dgadiag.diagnosis.findings import FindingKind, count_opinions, fault_kinds, final_kinds
+from dgadiag.diagnosis.history.events import Events
+from dgadiag.diagnosis.history.gassing import Gassing, measure_gassing
+from dgadiag.diagnosis.history.parts import split_history
+from dgadiag.diagnosis.history.series import Series
+from dgadiag.diagnosis.history.timeline import (
+    YEAR,
+    History,
+    at,
+    days_of,
+    has_key_gas,
+    sample_numbers,
+)
+from dgadiag.diagnosis.history.trends import breathed_lately, compute_trend
 from dgadiag.diagnosis.limits import fleet_limits
 from dgadiag.diagnosis.opinion import model_columns, model_notes
-from dgadiag.diagnosis.parts import split_history
+from dgadiag.diagnosis.phrases import describe_courses
 from dgadiag.diagnosis.priority import UNRATED, Urgency, rate_urgency
 from dgadiag.diagnosis.problems import holds_nothing, lower_bounds, row_notes, row_problems
 from dgadiag.diagnosis.reasons import reasons
-from dgadiag.diagnosis.series import Series
-from dgadiag.diagnosis.trends import breathed_lately, compute_trend
 from dgadiag.diagnosis.words import iso_dates
 from dgadiag.reading import AGE, NO_TRANSFORMER, Reading, transformer_numbers
 
 if TYPE_CHECKING:
-    from dgadiag.models.saved import Model
+    from dgadiag.models.model_file.saved import Model
 
 CLASSICAL = {key: method for key, method in METHODS.items() if key != "verdict"}
 MARKED_BAD = "left out as a bad sample, by the events"
@@ -198,7 +205,7 @@ def _read_faults(gases: Gases, excess: np.ndarray, sound: np.ndarray) -> tuple[n
             rival[rows] = rivals(block, excess[:, rows], verdict[rows])
             opinions[:, rows] = count_opinions(block, verdict[rows])
             kind[rows] = fault_kinds(block, verdict[rows], opinions[:, rows])
-    return verdict * sound, rival * sound, np.where(sound, kind, Kind.UNKNOWN), opinions
+    return verdict * sound, rival * sound, np.where(sound, kind, FindingKind.UNKNOWN), opinions
 
 
 def _named(codes: np.ndarray) -> pd.Categorical:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 import pandas as pd
 
-from dgadiag.diagnosis.history import YEAR
+from dgadiag.diagnosis.history.timeline import YEAR
 from dgadiag.text import counted
 
 

@@ -20,7 +20,7 @@ COMPILING = 10  # A score this many times slower than the median paid a cost tha
 
 
 @dataclass(frozen=True)
-class Probe:
+class Timing:
     per_score: float
     per_task: float  # The seconds beside those of the scores.
     result: Json | None  # None if the task takes longer than a probe.
@@ -34,7 +34,7 @@ class Trial:
     def __init__(self, pool: Pool, done: Mapping[Key, Unit]) -> None:
         self.doubts: list[str] = []
         self._pool, self._done = pool, done
-        self._probes: dict[Key, Probe] = {}
+        self._probes: dict[Key, Timing] = {}
         self._explained = 0.0  # The probes' seconds that the estimate already covers.
 
     def estimated_seconds(self, tasks: Sequence[Task], workers: int) -> float:
@@ -50,11 +50,11 @@ class Trial:
         # Whatever else the probes took, such as importing and compiling, every worker pays once.
         once = max(0.0, time.perf_counter() - started - self._explained)
         for task in {task.key._replace(run=0): task for task in reversed(tasks)}.values():
-            if task.rehearsal:
-                self._attempt(task.key, task.rehearsal, {}, {})
+            if task.dry_run:
+                self._attempt(task.key, task.dry_run, {}, {})
         return once + repeated / min(workers, len(tasks) or 1)
 
-    def _probe(self, task: Task) -> Probe:
+    def _probe(self, task: Task) -> Timing:
         if task.key not in self._probes:
             *first, last = self._inputs(task.needs)
             for needed in first:
@@ -74,7 +74,7 @@ class Trial:
         result = self._probe(needs).result
         return needs.guesses if result is None else [result]
 
-    def _timed(self, task: Task, needed: Json) -> Probe:
+    def _timed(self, task: Task, needed: Json) -> Timing:
         scores: dict[str, float] = {}
         durations: list[float] = []
         deadline = time.perf_counter() + PROBE_SECONDS
@@ -100,7 +100,7 @@ class Trial:
         per_task = piece.seconds - sum(piece.durations)
         typical = [each for each in durations if each <= COMPILING * median(durations)]
         self._explained += sum(typical) + per_task
-        self._probes[task.key] = Probe(fmean(typical or [0]), per_task, piece.result)
+        self._probes[task.key] = Timing(fmean(typical or [0]), per_task, piece.result)
         return self._probes[task.key]
 
     def _attempt(self, key: Key, work: Work, scores: dict[str, float], needed: Json) -> Slice:

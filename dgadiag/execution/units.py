@@ -57,7 +57,7 @@ class Task:
     family: str = ""  # Tasks of one stage, data set and family cost about the same per request.
     modules: tuple[str, ...] = ()  # Those that it needs, and that are not always installed.
     # For a dry run: a quick check of what sets it apart in its family, and results to expect.
-    rehearsal: Work | None = None
+    dry_run: Work | None = None
     guesses: tuple[Json, ...] = ({},)
 
 

@@ -9,7 +9,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from dgadiag.data.categories import as_categories
+from dgadiag.categories import as_categories
 from dgadiag.errors import InputError
 
 MOST_CATEGORIES = 32  # Of a column. Rarer ones count as none, like a gap or an unseen one.

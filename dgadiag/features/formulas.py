@@ -13,7 +13,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.data.names import GASES, KEY_GASES
+from dgadiag.dga.names import GASES, KEY_GASES
 from dgadiag.errors import InputError, unknown
 
 NEARLY_ZERO = 0.01  # Stands for 0 in a divisor or a logarithm: the most that is "not detected".
@@ -52,7 +52,7 @@ OF_TWO: dict[str, Callable[[Any, Any], Any]] = {"min": np.minimum, "max": np.max
 
 
 @dataclass(frozen=True)
-class Column:
+class ColumnTerm:
     name: str
 
 
@@ -70,7 +70,7 @@ class Operation:
     operands: tuple["Term", ...]
 
 
-Term = float | Column | InZone | Operation
+Term = float | ColumnTerm | InZone | Operation
 
 
 @lru_cache(maxsize=2**16)
@@ -94,7 +94,7 @@ def _term(node: ast.expr, depth: int) -> Term:
 
     match node:
         case ast.Name(name) | ast.Constant(str(name)):
-            return Column(name)
+            return ColumnTerm(name)
         case ast.Constant(int() | float() as number):
             return min(float(number), LARGEST)
         case ast.UnaryOp(ast.USub(), operand):
@@ -129,7 +129,7 @@ def columns_of(formulas: Iterable[str]) -> list[str]:
     names: list[str] = []
     for formula in formulas:
         for leaf in _leaves(parse(formula)):
-            if isinstance(leaf, Column):
+            if isinstance(leaf, ColumnTerm):
                 names.append(leaf.name)
             elif isinstance(leaf, InZone):
                 names += KEY_GASES
@@ -182,7 +182,7 @@ def evaluate(formulas: Iterable[str], table: pd.DataFrame) -> np.ndarray:
 
     def value(term: Term) -> Any:
         match term:
-            case Column(name):
+            case ColumnTerm(name):
                 return column(name)
             case InZone(method, zone):
                 is_wanted = [name == zone for name in METHODS[method].zones]

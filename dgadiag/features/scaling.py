@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from sklearn.base import BaseEstimator, TransformerMixin
 
-from dgadiag.data.names import GASES
+from dgadiag.dga.names import GASES
 from dgadiag.features.sets import LOG_FLOOR, NAMED
 
 Scaling = Literal["log", "standard", "minmax"]

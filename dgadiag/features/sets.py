@@ -6,7 +6,7 @@ from itertools import combinations
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.dga.names import CLASSES, KEY_GASES
 from dgadiag.features.formulas import Formulas, columns_of, substitute
 
 LOG_FLOOR = 0.1  # ppm, about a detection limit: keeps the logarithm of "not detected" near.

@@ -8,8 +8,8 @@ import numpy as np
 
 from dgadiag.errors import InputError
 from dgadiag.models.contract import Classifier
-from dgadiag.models.stored.predictor import Predictor
-from dgadiag.models.stored.trees import Boosting, Nodes, Trees
+from dgadiag.models.model_file.predictor import Predictor
+from dgadiag.models.model_file.trees import Boosting, Nodes, Trees
 
 TRIED_ROWS = 200
 NOT_PLAIN = "Only plain boosted trees can be saved. Add --set train.save=false."

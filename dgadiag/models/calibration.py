@@ -7,7 +7,7 @@ import numpy as np
 from scipy.optimize import minimize_scalar
 from scipy.special import log_softmax
 
-from dgadiag.data.splits import folds_of
+from dgadiag.splits import folds_of
 
 COVERAGE = 0.9
 FLOOR = 0.005  # Added to every score, so that no class is ever ruled out for good.

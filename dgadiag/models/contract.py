@@ -10,8 +10,8 @@ from sklearn.utils import get_tags
 from sklearn.utils.validation import has_fit_parameter
 
 from dgadiag.estimators import Estimator, wants_names
+from dgadiag.models.model_file.predictor import Predictor
 from dgadiag.models.preparation import Preparation
-from dgadiag.models.stored.predictor import Predictor
 
 
 class Learnt(TypedDict, total=False):

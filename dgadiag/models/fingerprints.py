@@ -13,8 +13,8 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.copies import in_roundings, rounded_gases
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.copies import in_roundings, rounded_gases
+from dgadiag.dga.names import KEY_GASES
 
 CELL = 4.0  # Roundings. A row is known by its cell in a grid, and a copy may lie in the next cell.
 CELLS_TRIED = round((1 + 2 / CELL) ** len(KEY_GASES))  # For one sample, on average.

@@ -88,8 +88,8 @@ MODELS = {
     "lightgbm": ModelKind(
         "dgadiag.models.boosters:LightGBM", {"n_jobs": 1, "verbose": -1}, requires=("lightgbm",)
     ),
-    "dca": ModelKind("dgadiag.models.dendritic:DendriticCellClassifier"),
-    "gga-dca": ModelKind("dgadiag.models.grouping:GroupingDCAClassifier"),
+    "dca": ModelKind("dgadiag.models.dendritic.classifier:DendriticCellClassifier"),
+    "gga-dca": ModelKind("dgadiag.models.dendritic.grouping:GroupingDCAClassifier"),
 }
 # By their import paths these need the same care for labels and for saving.
 SYNONYMS = {"xgboost.XGBClassifier": "xgboost", "lightgbm.LGBMClassifier": "lightgbm"}

@@ -5,13 +5,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.splits import folds_of, parts_of
 from dgadiag.features.cleaning import Cleaner, Filling
 from dgadiag.features.sets import formulas_of
 from dgadiag.models.calibration import Calibration, case_weights
 from dgadiag.models.ensemble import EnsembleClassifier
-from dgadiag.models.ensemble.jury import with_votes
-from dgadiag.models.stored.predictor import Predictor
+from dgadiag.models.ensemble.fitted import with_votes
+from dgadiag.models.model_file.predictor import Predictor
+from dgadiag.splits import folds_of, parts_of
 
 # The shares of the old model, the new ensemble and the rules before any case is seen, and how
 # many cases that belief is worth.
@@ -20,13 +20,15 @@ FOLDS, ROUNDS = 10, 100
 
 
 @dataclass(frozen=True)
-class Lesson:
+class FleetModel:
     predictor: Predictor  # The old one, with its `local` part.
     calibration: Calibration
     held_out: np.ndarray  # Each row's probabilities, from all of this done without its case.
 
 
-def learn_fleet(old: Predictor, rows: pd.DataFrame, truth: np.ndarray, cases: np.ndarray) -> Lesson:
+def learn_fleet(
+    old: Predictor, rows: pd.DataFrame, truth: np.ndarray, cases: np.ndarray
+) -> FleetModel:
     """`truth` is each row's position among the classes of `old`."""
     before = old.probabilities(rows)
     table, classes = rows[old.columns], np.array(old.classes)
@@ -39,9 +41,9 @@ def learn_fleet(old: Predictor, rows: pd.DataFrame, truth: np.ndarray, cases: np
     table = first.transform(table)
     ensemble = EnsembleClassifier(rule_share=0, folds=FOLDS, random_state=0)
     ensemble.fit(table, classes[truth], groups=cases, classes=classes)
-    jury, learnt = ensemble.jury_, ensemble.held_out_
+    fitted, learnt = ensemble.jury_, ensemble.held_out_
     features = ensemble.formulas_.transform(table).to_numpy()
-    opinions = np.array([before, learnt, with_votes(learnt, features, jury.voted, 1)])
+    opinions = np.array([before, learnt, with_votes(learnt, features, fitted.voted, 1)])
 
     weights, held_out = case_weights(cases), np.empty_like(before)
     for held in parts_of(folds_of(truth, cases, FOLDS, seed=0)):
@@ -49,11 +51,11 @@ def learn_fleet(old: Predictor, rows: pd.DataFrame, truth: np.ndarray, cases: np
         held_out[held] = np.tensordot(shares, opinions[:, held], axes=1)
 
     _, of_cases, of_rules = _shares(opinions, truth, weights)
-    jury = replace(jury, rule_share=of_rules / (of_cases + of_rules), calibration=None)
-    local = Predictor([first, ensemble.formulas_], jury, old.classes)
+    fitted = replace(fitted, rule_share=of_rules / (of_cases + of_rules), calibration=None)
+    local = Predictor([first, ensemble.formulas_], fitted, old.classes)
     familiar = old.familiar and old.familiar.accepting(old.steps[0].transform(rows))
     new = replace(old, familiar=familiar, local=local, local_share=of_cases + of_rules)
-    return Lesson(new, Calibration.of(held_out, truth, cases), held_out)
+    return FleetModel(new, Calibration.of(held_out, truth, cases), held_out)
 
 
 def _shares(opinions: np.ndarray, truth: np.ndarray, weights: np.ndarray) -> np.ndarray:

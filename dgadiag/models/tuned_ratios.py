@@ -10,7 +10,7 @@ from sklearn.utils.validation import check_consistent_length, check_is_fitted, c
 
 from dgadiag.classical.method import gases_of
 from dgadiag.classical.ratios import ratio
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError, unknown
 from dgadiag.optimizers import Optimizer, minimize
 

@@ -5,16 +5,16 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, ID
+from dgadiag.dga.names import DATE, ID
 from dgadiag.errors import InputError
 from dgadiag.reading.formats import read_grids
 from dgadiag.reading.formats.sources import read_bytes, source_name
-from dgadiag.reading.grid import Rows, filled
+from dgadiag.reading.grid import TextRows, filled
 from dgadiag.reading.options import SITE, ReadOptions
 from dgadiag.reading.problems import worded
 from dgadiag.reading.spelling.headers import role_of
 from dgadiag.reading.table import naming
-from dgadiag.reading.values.cells import Column
+from dgadiag.reading.values.cells import SampleColumn
 from dgadiag.reading.words import folded, is_one_of
 
 
@@ -32,9 +32,9 @@ def read_dated_rows(source: str | Path, options: ReadOptions) -> pd.DataFrame:
             raise InputError("has no header with the columns id and date.")
         used = np.any([filled(cells) for cells in grid.columns], axis=0)
         body = grid.take(np.flatnonzero(used & (np.arange(len(grid)) > top)))
-        columns: dict[str, Column] = {}
+        columns: dict[str, SampleColumn] = {}
         for position, header in enumerate(grid.head()[top]):
-            columns.setdefault(_name(header), Column(body, position, header, _name(header)))
+            columns.setdefault(_name(header), SampleColumn(body, position, header, _name(header)))
         table = pd.DataFrame({name: column.text() for name, column in columns.items() if name})
         table[DATE] = columns[DATE].dates(options.dates, True, [])
         for problems in columns[DATE].problems:
@@ -43,7 +43,7 @@ def read_dated_rows(source: str | Path, options: ReadOptions) -> pd.DataFrame:
         return table.set_axis(body.places)
 
 
-def _has_header(rows: Rows) -> int:
+def _has_header(rows: TextRows) -> int:
     return any({ID, DATE} <= set(map(_name, row)) for row in rows)
 
 

@@ -10,7 +10,7 @@ import pyarrow.compute as pc
 
 from dgadiag.reading.limits import MAX_SHEET_CELLS, check_shape
 
-Rows = Sequence[Sequence[str]]
+TextRows = Sequence[Sequence[str]]
 
 HEAD_ROWS = 200  # how far down the header may stand
 

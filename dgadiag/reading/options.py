@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import ClassVar, Literal
 
-from dgadiag.data.names import DATE, GASES, ID, LABEL
+from dgadiag.dga.names import DATE, GASES, ID, LABEL
 from dgadiag.errors import InputError, unknown
 from dgadiag.reading.words import folded
 

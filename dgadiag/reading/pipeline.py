@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.names import GASES, SOURCE
+from dgadiag.catalogue import CATALOGUE
+from dgadiag.dga.names import GASES, SOURCE
 from dgadiag.errors import InputError
 from dgadiag.reading.equipment import tell_apart
 from dgadiag.reading.formats import read_grids
@@ -22,7 +22,7 @@ from dgadiag.reading.layout.header import count_gases
 from dgadiag.reading.layout.sheets import Found, find_tables
 from dgadiag.reading.options import ReadOptions
 from dgadiag.reading.result import FILE, TABLE, Reading, stacked
-from dgadiag.reading.table import Origin, Table, naming
+from dgadiag.reading.table import SampleTable, TableOrigin, naming
 from dgadiag.reading.values.samples import read_values, unread_rows
 
 DEFAULTS = ReadOptions()
@@ -91,7 +91,9 @@ def _find_tables(source: str | Path, options: ReadOptions, first_only: bool) -> 
     return tables, unread
 
 
-def _read_tables(tables: list[Table], options: ReadOptions, need_dates: bool) -> list[Reading]:
+def _read_tables(
+    tables: list[SampleTable], options: ReadOptions, need_dates: bool
+) -> list[Reading]:
     parts = []
     for table in lay_out(tables, options) if tables else ():
         with naming(table.origin):
@@ -120,10 +122,10 @@ def _read_data_set(name: str, options: ReadOptions, need_dates: bool) -> Reading
         part = part.with_columns({SOURCE: part.table.get(SOURCE, path.name)})
         parts.append(part.with_details({FILE: path.name} if len(paths) > 1 else {}))
     # Its files are one table, which has no copies to drop and no sites to ask about.
-    reading = replace(stacked(parts), sources=[Origin(name)], notes=[entry.credit(name)])
+    reading = replace(stacked(parts), sources=[TableOrigin(name)], notes=[entry.credit(name)])
     reading = reading.with_details({TABLE: 0})
     if entry.without:
-        from dgadiag.data.subsets import rows_kept  # Slow to import.
+        from dgadiag.catalogue.subsets import rows_kept  # Slow to import.
 
         reading = reading.only(rows_kept(entry, reading.table, read_file(entry.without).table))
     return reading

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.categories import as_categories
+from dgadiag.categories import as_categories
 from dgadiag.errors import InputError, unknown
 from dgadiag.reading.formats import read_grids
 from dgadiag.reading.formats.matlab import MATLAB, read_matlab
@@ -18,7 +18,7 @@ from dgadiag.reading.grid import Grid, quoted
 from dgadiag.reading.layout.plain import rows_of_one_width, tidy_grid
 from dgadiag.reading.options import POSITION, ReadOptions
 from dgadiag.reading.table import naming
-from dgadiag.reading.values.plain import Cells, read_cells
+from dgadiag.reading.values.plain import ParsedCells, parse_cells
 
 LABEL_HEADERS = "class", "label", "target", "fault"
 MOSTLY_NUMBERS = 0.8  # Above this share of numbers, a word is a slip and not a category.
@@ -108,7 +108,7 @@ def _matlab_columns(content: bytes, options: TableOptions) -> _Columns:
 
 
 def _grid_columns(grid: Grid, options: TableOptions, notes: list[str]) -> _Columns:
-    cells = read_cells(grid, options.decimal)
+    cells = parse_cells(grid, options.decimal)
     used = (cells.is_number[1:] | cells.is_text[1:]).any(axis=0)
     if not used.any():
         raise InputError("has no values below its first row.")
@@ -163,7 +163,7 @@ def _find_row_counters(
     return counters
 
 
-def _has_header(grid: Grid, cells: Cells, last: int, options: TableOptions) -> bool:
+def _has_header(grid: Grid, cells: ParsedCells, last: int, options: TableOptions) -> bool:
     """Whether the first row has words above numbers, counts the columns, or has a lone label."""
     numeric = cells.is_number[1:].sum(axis=0) > cells.is_text[1:].sum(axis=0)
     if numeric.any() and cells.is_text[0, numeric].mean() >= 0.5:

@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dgadiag.data.names import DATE, GASES, KEY_GASES, LABEL
+from dgadiag.dga.names import DATE, GASES, KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.reading import problems
 from dgadiag.reading.grid import place_name
 from dgadiag.reading.options import SERIAL, SITE
 from dgadiag.reading.problems import Problem, in_row_order
-from dgadiag.reading.table import Origin
+from dgadiag.reading.table import TableOrigin
 
 SHOWN = 5
 # The details of a sample. There are also its date as written, each gas's detection limit, and
@@ -33,7 +33,7 @@ class Reading:
     All else is a view of those two, in which a row goes by its position.
     """
 
-    sources: list[Origin]  # of the tables that were read
+    sources: list[TableOrigin]  # of the tables that were read
     samples: pd.DataFrame  # the clean table, and each sample's details
     problems: pd.DataFrame  # of `problems.records`
     headers: dict[str, str]  # clean name -> header in the file
@@ -192,11 +192,11 @@ class Reading:
         sideways = self.detail(SIDEWAYS).to_numpy()[rows]
         return list(map(place_name, self.places[rows].tolist(), sideways))
 
-    def require_labelled(self, numeric: Sequence[str], job: str, cure: str) -> None:
-        """Refuse the file unless `job` can learn from it. `cure` says how to name the label."""
+    def require_labelled(self, numeric: Sequence[str], job: str, hint: str) -> None:
+        """Refuse the file unless `job` can learn from it. `hint` says how to name the label."""
         if LABEL not in self.table:
             raise InputError(
-                f"{self.name} has no label column, and {job} needs each sample's fault. {cure}"
+                f"{self.name} has no label column, and {job} needs each sample's fault. {hint}"
             )
         numbers = self.table.select_dtypes("number")
         if lacking := [name for name in numeric if name not in numbers]:
@@ -222,7 +222,7 @@ def stacked(readings: Sequence[Reading]) -> Reading:
     """The readings end to end. Their rows get new ids."""
     if len(readings) == 1:
         return readings[0]
-    sources: list[Origin] = []
+    sources: list[TableOrigin] = []
     samples, found, rows = [], [], 0
     for reading in readings:
         samples.append(reading.with_details({TABLE: reading.source_numbers + len(sources)}).samples)

@@ -11,7 +11,7 @@ from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid
 
 
-class Origin(NamedTuple):
+class TableOrigin(NamedTuple):
     file: str
     sheet: str | None = None  # if several of the file's are read
     title: str | None = None  # the name of the sheet, or of the one that it continues
@@ -21,10 +21,10 @@ class Origin(NamedTuple):
 
 
 @dataclass
-class Table:
+class SampleTable:
     """The layout fills it in step by step."""
 
-    origin: Origin
+    origin: TableOrigin
     body: Grid  # the rows below the header
     headers: list[str]
     gases: list[str | None]  # that each header names

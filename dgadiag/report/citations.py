@@ -1,4 +1,4 @@
-"""The sources of methods and data, by their keys in publication/references.bib."""
+"""The sources of methods and data, by their keys in formats/references.bib."""
 
 from collections.abc import Iterable
 

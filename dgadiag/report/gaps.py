@@ -8,7 +8,7 @@ import pandas as pd
 
 from dgadiag.execution.units import Json
 from dgadiag.report.inference import BETTER, UNTESTED, WORSE
-from dgadiag.report.names import Names
+from dgadiag.report.names import DisplayNames
 from dgadiag.report.reporter import Advice
 from dgadiag.report.scores import is_rate, points, sign_of, written
 from dgadiag.report.studies import Study
@@ -24,7 +24,7 @@ class Gap:
     """`method` less `other`."""
 
     study: Study
-    names: Names
+    names: DisplayNames
     method: str
     other: str
     difference: float
@@ -34,7 +34,7 @@ class Gap:
     conclusion: str
 
     @classmethod
-    def of(cls, study: Study, names: Names, row: Json) -> Self:
+    def of(cls, study: Study, names: DisplayNames, row: Json) -> Self:
         """From a row of a table of tests."""
         numbers = (None if pd.isna(row[key]) else row[key] for key in ("low", "high", "df"))
         low, high, df = numbers

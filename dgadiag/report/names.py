@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from dgadiag.config.method import Method
-from dgadiag.data.names import GASES
+from dgadiag.dga.names import GASES
 
 ABBREVIATIONS = [
     *("gsdto", "pso", "gwo", "woa", "ga", "bbo", "gsa", "dto", "fso", "fpa", "cgwo", "tpe"),
@@ -58,7 +58,7 @@ SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 
 
 @dataclass(frozen=True)
-class Names:
+class DisplayNames:
     given: Mapping[str, str]  # By label. They go before the usual ones.
 
     def method(self, label: str) -> str:

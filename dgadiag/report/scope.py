@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 import pandas as pd
 
 from dgadiag.datasets.about import DataAbout
-from dgadiag.report.names import Names
+from dgadiag.report.names import DisplayNames
 from dgadiag.report.provenance import place_of
 from dgadiag.report.studies import Study
 from dgadiag.report.table import Column, Table
@@ -60,8 +60,8 @@ class Scope:
         return self.width < TWO_COLUMNS
 
     @property
-    def names(self) -> Names:
-        return Names(self.results.publish.names)
+    def names(self) -> DisplayNames:
+        return DisplayNames(self.results.publish.names)
 
     def name(self, method: str) -> str:
         return self.names.method(method)

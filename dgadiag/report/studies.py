@@ -14,7 +14,7 @@ from dgadiag.report.design import Design
 from dgadiag.report.scores import ON_TRAINING_ROWS
 from dgadiag.report.statistics import FEWEST, differences, rows
 from dgadiag.report.statistics.pairs import TTest, student, t_test
-from dgadiag.report.statistics.rows import Cells, Spread
+from dgadiag.report.statistics.rows import RunGroups, Spread
 from dgadiag.results.results import Results
 
 FEWEST_SOURCES = 4  # With three, even a gap of 70 points can go unseen.
@@ -35,7 +35,7 @@ class Obstacle(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Split:
+class ScoredSplit:
     """The test rows of one split, and what each method scored on them."""
 
     rows: np.ndarray
@@ -152,9 +152,9 @@ class Study:
     def _parts(self, method: str, splits: Iterable[int]) -> np.ndarray:
         return np.concatenate([self._splits[split].parts[method] for split in splits])
 
-    def _cells(self, numbers: Iterable[int]) -> Cells:
+    def _cells(self, numbers: Iterable[int]) -> RunGroups:
         splits = [self._splits[number] for number in numbers]
-        return Cells(
+        return RunGroups(
             np.repeat(np.arange(len(splits)), [len(split.groups) for split in splits]),
             np.concatenate([split.groups for split in splits]),
             np.concatenate([split.shares for split in splits]),
@@ -172,15 +172,15 @@ class Study:
         }
 
     @cached_property
-    def _splits(self) -> dict[int, Split]:
-        splits: dict[int, Split] = {}
+    def _splits(self) -> dict[int, ScoredSplit]:
+        splits: dict[int, ScoredSplit] = {}
         for method, runs in self.by_row.items():
             for run, terms in runs.items():
                 number = self.design.split_of(run)
                 if number not in splits:
                     tested = terms.index.to_numpy()
                     groups = np.unique(self.design.groups_of(tested), return_inverse=True)
-                    splits[number] = Split(tested, *groups, defaultdict(list))
+                    splits[number] = ScoredSplit(tested, *groups, defaultdict(list))
                 splits[number].terms[method].append(terms.to_numpy())
         return splits
 

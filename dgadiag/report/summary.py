@@ -5,7 +5,7 @@ from pydantic import BaseModel
 from dgadiag.report.table import Table
 
 
-class Screen(BaseModel):
+class TerminalSummary(BaseModel):
     """About one data set."""
 
     stage: str | None  # None: all of them together.
@@ -15,5 +15,5 @@ class Screen(BaseModel):
 
 
 class Summary(BaseModel):
-    screens: list[Screen] = []
+    screens: list[TerminalSummary] = []
     warnings: list[str] = []

@@ -13,7 +13,7 @@ from dgadiag.report.scores import is_rate, points
 from dgadiag.text import printable
 
 # A mean is one of counts, and a wide column spans decades.
-Kind = Literal["text", "count", "mean", "number", "percent", "p", "wide"]
+ColumnFormat = Literal["text", "count", "mean", "number", "percent", "p", "wide"]
 SMALLEST_P = 0.0001
 
 
@@ -21,7 +21,7 @@ SMALLEST_P = 0.0001
 class Column:
     name: str
     values: Any  # Any iterable at first; then a list, with None for a blank.
-    kind: Kind = "number"
+    kind: ColumnFormat = "number"
     key: str = ""  # Its name in the CSV table.
     spread: Any = ()  # Standard deviations, like `values`.
     sign: int = 0  # The best is in bold: the largest if 1, and the smallest if -1.
@@ -108,7 +108,9 @@ class Table:
         return replace(self, columns=self.columns[: self.keys] + shown) if shown else self
 
 
-def columns_of(table: pd.DataFrame, **wanted: "Kind | tuple[str, Kind]") -> list[Column]:
+def columns_of(
+    table: pd.DataFrame, **wanted: ColumnFormat | tuple[str, ColumnFormat]
+) -> list[Column]:
     """By their names in a CSV table: the kind, or a heading and the kind."""
     found = []
     for name, how in wanted.items():
@@ -117,7 +119,7 @@ def columns_of(table: pd.DataFrame, **wanted: "Kind | tuple[str, Kind]") -> list
     return found
 
 
-def kind_of(score: str) -> Kind:
+def kind_of(score: str) -> ColumnFormat:
     return "percent" if is_rate(score) else "number"
 
 

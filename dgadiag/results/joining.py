@@ -10,7 +10,7 @@ from dgadiag.errors import InputError
 from dgadiag.execution.journal import Failure
 from dgadiag.execution.units import Key
 from dgadiag.results.folder import ResultsFolder
-from dgadiag.results.locks import turn
+from dgadiag.results.locks import folder_lock
 from dgadiag.results.manifest import (
     Manifest,
     arms_of,
@@ -52,7 +52,7 @@ def join_folders(out: Path | None, folders: Sequence[ResultsFolder]) -> ResultsF
     if (contents := target.claim()).units and not contents.manifest:
         raise InputError(f"{target.path} holds units but no manifest. Give another --out.")
     if {*paths} != {target.path}:
-        with turn(target.path):
+        with folder_lock(target.path):
             _add(results, target, first.path)
     return target
 

@@ -9,16 +9,16 @@ from filelock import FileLock, Timeout
 
 
 @contextmanager
-def turn(folder: Path) -> Iterator[None]:
+def folder_lock(folder: Path) -> Iterator[None]:
     """One command at a time, for the moments in which it writes what all commands share."""
     with _held(folder / ".lock"):
         yield
 
 
 @contextmanager
-def presence(folder: Path) -> Iterator[None]:
+def running_marker(folder: Path) -> Iterator[None]:
     """Shows other commands that this one is at work in `folder`. Enter it during a turn."""
-    for left_by_a_kill in [path for path in _presences(folder) if not _is_held(path)]:
+    for left_by_a_kill in [path for path in _running_markers(folder) if not _is_held(path)]:
         left_by_a_kill.unlink(missing_ok=True)
     path = folder / f".{uuid.uuid4().hex}.running"
     try:
@@ -29,10 +29,10 @@ def presence(folder: Path) -> Iterator[None]:
 
 
 def is_busy(folder: Path) -> bool:
-    return any(map(_is_held, _presences(folder)))
+    return any(map(_is_held, _running_markers(folder)))
 
 
-def _presences(folder: Path) -> Iterator[Path]:
+def _running_markers(folder: Path) -> Iterator[Path]:
     return folder.glob(f".{'[0-9a-f]' * 32}.running")
 
 

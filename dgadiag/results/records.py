@@ -11,7 +11,7 @@ from dgadiag.execution.units import Json, Unit
 from dgadiag.optimizers import Result
 from dgadiag.results.settings import are_settings
 
-Names = Annotated[list[str], Field(min_length=1)]
+NameList = Annotated[list[str], Field(min_length=1)]
 Improvement = Annotated[list[int | float], Field(min_length=2, max_length=2)]
 
 
@@ -22,7 +22,7 @@ class Record(BaseModel):
         return self.model_dump(exclude_unset=True)
 
 
-class Search(Record):
+class SearchRecord(Record):
     fitness: float
     requests: int
     evaluations: int

@@ -10,7 +10,6 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dgadiag.data.splits import inner_folds
 from dgadiag.estimators import Count, Estimator, Folds, Seed, Share, Whole, wants_names
 from dgadiag.features.information import information_gain
 from dgadiag.features.scaling import Scaler, Scaling
@@ -18,6 +17,7 @@ from dgadiag.optimizers import Masks, Optimizer, minimize
 from dgadiag.optimizers.controls import Exhaustive
 from dgadiag.optimizers.spaces import RandomMasks, Space
 from dgadiag.selection.validation import Error, validation_error
+from dgadiag.splits import inner_folds
 
 
 class MetaheuristicSelector(SelectorMixin, Estimator):

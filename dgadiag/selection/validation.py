@@ -11,9 +11,9 @@ from sklearn.naive_bayes import GaussianNB
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.svm import SVC
 
-from dgadiag.data.splits import parts_of
 from dgadiag.selection.knn import NeighbourError
 from dgadiag.selection.naive_bayes import bayes_predictor
+from dgadiag.splits import parts_of
 
 Error = Callable[[np.ndarray], float]
 KERNEL_ROWS = 3000  # Up to here the distances between all rows fit in 72 MB.

@@ -11,7 +11,7 @@ from dgadiag.classical.npr import scores
 from dgadiag.classical.pentagons import centroid
 from dgadiag.classical.ratios import RatioMethod
 from dgadiag.classical.scoring import ZONES, abstains, class_of, family_of
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.reading import read_samples
 
 

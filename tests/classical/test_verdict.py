@@ -9,7 +9,7 @@ from dgadiag.classical import METHODS
 from dgadiag.classical.method import gases_of
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.verdict import excesses, rivals, verdicts
-from dgadiag.data.names import CLASSES, KEY_GASES
+from dgadiag.dga.names import CLASSES, KEY_GASES
 from dgadiag.reading import read_samples
 
 HEALTHY = {"h2": 5, "ch4": 2, "c2h6": 1, "c2h4": 1, "c2h2": 1}

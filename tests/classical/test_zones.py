@@ -8,7 +8,7 @@ from matplotlib.path import Path
 
 from dgadiag.classical import METHODS
 from dgadiag.classical.pentagons import centroid
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 TRIANGLES, PENTAGONS = ["duval1", "duval4", "duval5"], ["pentagon1", "pentagon2"]
 

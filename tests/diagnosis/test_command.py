@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis.sample import read_sample
 from dgadiag.errors import InputError
 from dgadiag.reading import ReadOptions

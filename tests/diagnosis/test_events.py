@@ -5,8 +5,8 @@ import pytest
 
 from dgadiag import InputError
 from dgadiag.diagnosis import diagnose
-from dgadiag.diagnosis.events import read_events
 from dgadiag.diagnosis.fleet import rank_fleet, summary
+from dgadiag.diagnosis.history.events import read_events
 from dgadiag.reading import ReadOptions, read_file
 
 HEADER = "id,date,h2,ch4,c2h6,c2h4,c2h2,co,co2"

@@ -11,7 +11,7 @@ import tempfile
 import pytest
 
 from dgadiag.diagnosis.outputs import write
-from dgadiag.report.publication.workbook import workbook
+from dgadiag.report.formats.workbook import workbook
 from dgadiag.report.table import Column, Table
 
 STREAMED_ROWS = 70_000

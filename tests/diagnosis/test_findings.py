@@ -3,7 +3,7 @@ import pytest
 from sklearn.neighbors import KNeighborsClassifier
 
 from dgadiag import read_samples
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.models.ensemble import EnsembleClassifier
 
 GASES = "h2,ch4,c2h6,c2h4,c2h2"

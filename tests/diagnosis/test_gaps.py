@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis.explanation import explain
 from dgadiag.diagnosis.fleet import rank_fleet, summary
 from dgadiag.diagnosis.outputs.page import write_page

@@ -7,13 +7,13 @@ import pytest
 from sklearn.naive_bayes import GaussianNB
 
 from dgadiag import InputError, load_model, read_samples
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis import adaptation
 from dgadiag.diagnosis.explanation import explain
 from dgadiag.diagnosis.fleet import overview, rank_fleet
 from dgadiag.diagnosis.notes import notes
 from dgadiag.models.ensemble import EnsembleClassifier
-from dgadiag.models.saved import sharing_note
+from dgadiag.models.model_file.saved import sharing_note
 from dgadiag.reading import read_file
 
 GASES = ",".join(KEY_GASES)

@@ -4,9 +4,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis import diagnose
-from dgadiag.diagnosis.events import EVENTS, read_events
+from dgadiag.diagnosis.history.events import EVENTS, read_events
 from dgadiag.reading import ReadOptions, read_file
 
 UNITS = 500

@@ -3,12 +3,12 @@ import pandas as pd
 import pytest
 
 from dgadiag.classical.method import gases_of
-from dgadiag.diagnosis.events import Events
 from dgadiag.diagnosis.fleet import overview, rank_fleet
-from dgadiag.diagnosis.history import History, days_of
-from dgadiag.diagnosis.parts import split_history
-from dgadiag.diagnosis.series import Series
-from dgadiag.diagnosis.trends import compute_trend
+from dgadiag.diagnosis.history.events import Events
+from dgadiag.diagnosis.history.parts import split_history
+from dgadiag.diagnosis.history.series import Series
+from dgadiag.diagnosis.history.timeline import History, days_of
+from dgadiag.diagnosis.history.trends import compute_trend
 from dgadiag.errors import InputError
 
 GASES = "h2,ch4,c2h6,c2h4,c2h2"

@@ -7,7 +7,7 @@ import pytest
 from distributed import LocalCluster
 
 from dgadiag import read_samples
-from dgadiag.experiments.stored import join_into
+from dgadiag.experiment.folders import join_into
 
 STUDY = """
 runs: 2

@@ -10,8 +10,8 @@ from dgadiag import read_samples
 from dgadiag.cli import running
 from dgadiag.config.arms import stages_of
 from dgadiag.execution.worker import attempt
-from dgadiag.experiments.config import load_config
-from dgadiag.experiments.plan import make_plan
+from dgadiag.experiment.config import load_config
+from dgadiag.experiment.plan import make_plan
 
 SMALL = """
 runs: 2

@@ -9,8 +9,8 @@ from scipy import stats
 
 from dgadiag import load_model
 from dgadiag.errors import InputError
-from dgadiag.experiments.outputs import write_outputs
-from dgadiag.experiments.stored import join_into, load_results
+from dgadiag.experiment.folders import join_into, load_results
+from dgadiag.experiment.outputs import write_outputs
 from dgadiag.results.status import status_of
 
 OUT = Path("out")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from dgadiag import InputError, bundled
 from dgadiag.config.method import Method
 from dgadiag.config.strict_yaml import load_yaml
-from dgadiag.experiments.config import load_config
+from dgadiag.experiment.config import load_config
 from dgadiag.optimizers import Choice, Range
 from dgadiag.stages.methods import optimizer_of
 from dgadiag.stages.train.axes import axes_of

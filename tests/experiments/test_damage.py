@@ -11,8 +11,8 @@ import pytest
 
 from dgadiag.errors import InputError
 from dgadiag.execution.journal import Failure
-from dgadiag.experiments.outputs import analysis_of
-from dgadiag.experiments.stored import folder_at, load_results
+from dgadiag.experiment.folders import folder_at, load_results
+from dgadiag.experiment.outputs import analysis_of
 from dgadiag.files import replacing, write_text
 from dgadiag.results.status import status_of
 

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 
 from dgadiag import InputError
-from dgadiag.data.copies import near_copies
 from dgadiag.datasets.runs import outer_runs
+from dgadiag.dga.copies import near_copies
 
 
 def runs_of(plan):

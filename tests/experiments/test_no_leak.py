@@ -9,10 +9,10 @@ from sklearn.ensemble import ExtraTreesClassifier
 
 from dgadiag import InputError, read_samples
 from dgadiag.config.schema import Data
-from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import folds_of
 from dgadiag.datasets.gases import load_gases
 from dgadiag.datasets.tables import load_table
+from dgadiag.dga.names import KEY_GASES
+from dgadiag.splits import folds_of
 
 GASES, FAULTS = list(KEY_GASES), np.array(["PD", "D1", "D2", "T1", "T2", "T3"])
 ORIGINALS = read_samples("synthetic")[GASES].to_numpy()

@@ -11,10 +11,10 @@ from sklearn.metrics import roc_auc_score
 
 from dgadiag import InputError, load_model
 from dgadiag.classical import METHODS
-from dgadiag.data.names import KEY_GASES
-from dgadiag.experiments.outputs import analysis_of, write_outputs
-from dgadiag.experiments.stored import join_into, load_results
-from dgadiag.report.publication.manuscript import _paragraph
+from dgadiag.dga.names import KEY_GASES
+from dgadiag.experiment.folders import join_into, load_results
+from dgadiag.experiment.outputs import analysis_of, write_outputs
+from dgadiag.report.formats.manuscript import _paragraph
 from dgadiag.report.scores import written
 from dgadiag.report.table import Column
 from dgadiag.stages.train import work

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from dgadiag import InputError, load_model
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.execution import journal
 from dgadiag.features.resampling import add_smote_rows
 from dgadiag.models.kinds import MODELS, new_classifier
+from dgadiag.models.model_file.saved import write_model
 from dgadiag.models.pipeline import fit_pipeline, new_pipeline
 from dgadiag.models.predictions import probabilities
 from dgadiag.models.preparation import Preparation
-from dgadiag.models.saved import write_model
 from dgadiag.models.tuning import choose_members
 from dgadiag.optimizers import Choice, Parameters, Range
 

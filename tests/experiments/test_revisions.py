@@ -15,9 +15,9 @@ import pytest
 from dgadiag import read_samples
 from dgadiag.execution.units import digest, with_needs
 from dgadiag.execution.worker import attempt, library_versions
-from dgadiag.experiments.config import Experiment
-from dgadiag.experiments.plan import make_plan
-from dgadiag.experiments.stored import KINDS
+from dgadiag.experiment.config import Experiment
+from dgadiag.experiment.folders import KINDS
+from dgadiag.experiment.plan import make_plan
 from dgadiag.models.kinds import MODELS
 from dgadiag.optimizers import OPTIMIZERS
 from dgadiag.stages.classical.tasks import COMPARED, REVISIONS

@@ -9,7 +9,7 @@ from sklearn.metrics import classification_report
 
 from dgadiag.classical import METHODS
 from dgadiag.classical.merging import right_zones
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 
 QUICK = "runs=5", "train={models: [knn, tree], features: all, save: false}"
 

@@ -13,7 +13,7 @@ import pytest
 from dgadiag import load_model
 from dgadiag.errors import InputError
 from dgadiag.execution.runner import Runner
-from dgadiag.experiments.stored import join_into, load_results
+from dgadiag.experiment.folders import join_into, load_results
 from dgadiag.results import locks
 from dgadiag.results.status import status_of
 

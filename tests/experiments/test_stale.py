@@ -11,7 +11,7 @@ from sklearn.ensemble import RandomForestClassifier
 from dgadiag.classical import METHODS
 from dgadiag.errors import InputError
 from dgadiag.execution.units import Key
-from dgadiag.experiments.stored import KINDS, join_into, load_results
+from dgadiag.experiment.folders import KINDS, join_into, load_results
 from dgadiag.models.kinds import MODELS
 from dgadiag.optimizers import OPTIMIZERS
 from dgadiag.results.migrations.format1 import upgraded_settings

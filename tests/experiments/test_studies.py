@@ -9,12 +9,12 @@ import pytest
 from sklearn.inspection import permutation_importance
 from sklearn.neighbors import KNeighborsClassifier
 
-from dgadiag.data.names import KEY_GASES
 from dgadiag.datasets.runs import outer_runs
 from dgadiag.datasets.scoring import Scorer
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.execution.units import with_needs
-from dgadiag.experiments import plan as planning
+from dgadiag.experiment import plan as planning
 from dgadiag.stages.importance.tasks import accuracy_lost
 from dgadiag.stages.learning.tasks import with_share
 from dgadiag.stages.train import work

@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 from sklearn.metrics import precision_recall_fscore_support, roc_auc_score
 
 from dgadiag import InputError
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.config.schema import Data
-from dgadiag.data.catalogue import CATALOGUE
-from dgadiag.data.leaks import disguised_labels, label_suspects
+from dgadiag.datasets.leaks import disguised_labels, label_suspects
 from dgadiag.datasets.tables import load_table
 from dgadiag.models.metrics import detection_scores
 from dgadiag.optimizers import OPTIMIZERS

@@ -9,15 +9,15 @@ from sklearn.model_selection import PredefinedSplit, cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 from dgadiag import MetaheuristicSelector
-from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import folds_of, held_out
 from dgadiag.datasets.runs import outer_runs
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.execution import journal
 from dgadiag.features.scaling import Scaler
 from dgadiag.features.sets import feature_table
 from dgadiag.models.pipeline import new_pipeline
 from dgadiag.models.preparation import Preparation
 from dgadiag.optimizers import OPTIMIZERS
+from dgadiag.splits import folds_of, held_out
 from dgadiag.stages import STAGES
 
 TINY_LSTM = "train.models=[lstm]", "parameters.lstm={hidden: 8, networks: 1}"

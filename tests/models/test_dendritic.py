@@ -6,8 +6,8 @@ from sklearn.metrics import get_scorer
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from dgadiag import InputError, minimize
-from dgadiag.models.dendritic import DendriticCellClassifier
-from dgadiag.models.grouping import GroupingDCAClassifier
+from dgadiag.models.dendritic.classifier import DendriticCellClassifier
+from dgadiag.models.dendritic.grouping import GroupingDCAClassifier
 from dgadiag.optimizers.grouping import GroupingGA, crossed, mutated
 from dgadiag.optimizers.spaces import Groupings
 

@@ -9,7 +9,7 @@ from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from dgadiag import load_model, read_samples
 from dgadiag.classical import METHODS
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.features.formulas import evaluate
 from dgadiag.features.sets import VOTERS, VOTES
 from dgadiag.models.ensemble import EnsembleClassifier

@@ -10,7 +10,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeClassifier
 
 from dgadiag import InputError, load_model, read_samples
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.models.kinds import new_classifier
 
 X = read_samples("synthetic")[list(KEY_GASES)]

@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.models.fingerprints import Fingerprints
 
 

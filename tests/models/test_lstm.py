@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
 from dgadiag import InputError, LSTMClassifier, load_model, read_samples
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.features.sets import NAMED
 from dgadiag.models.committee import Committee
 from dgadiag.models.lstm import CNNClassifier, GRUClassifier

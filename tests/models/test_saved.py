@@ -10,10 +10,10 @@ from sklearn.naive_bayes import GaussianNB
 from dgadiag import InputError, load_model, read_samples
 from dgadiag.classical import METHODS
 from dgadiag.models.kinds import MODELS, new_classifier
+from dgadiag.models.model_file.foreign import Foreign
+from dgadiag.models.model_file.saved import sharing_note
+from dgadiag.models.model_file.trees import Trees
 from dgadiag.models.predictions import probabilities
-from dgadiag.models.saved import sharing_note
-from dgadiag.models.stored.foreign import Foreign
-from dgadiag.models.stored.trees import Trees
 
 TWO_CLASS = "dca", "gga-dca"
 FEATURES = ["h2", "duval_c2h2", "log_c2h4_c2h6"]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from dgadiag.data.splits import joined_groups
 from dgadiag.reading import possible_transformers, transformer_numbers
+from dgadiag.splits import joined_groups
 
 
 @pytest.fixture

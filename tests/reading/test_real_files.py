@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.data.names import CLASSES, GASES, KEY_GASES
+from dgadiag.dga.names import CLASSES, GASES, KEY_GASES
 from dgadiag.reading import read_file, read_samples
 
 ROWS = {

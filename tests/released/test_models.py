@@ -17,8 +17,8 @@ import pytest
 
 import dgadiag
 from dgadiag import InputError, load_model
-from dgadiag.data.names import KEY_GASES
-from dgadiag.models.stored.foreign import Foreign
+from dgadiag.dga.names import KEY_GASES
+from dgadiag.models.model_file.foreign import Foreign
 
 RELEASED = Path(__file__).parent
 MODELS = RELEASED / "format-1/models"
@@ -60,6 +60,16 @@ def test_a_released_model_predicts_as_it_did_and_after_saving_it_again(path, sav
 def test_a_released_plug_in_still_needs_trust(path):
     with pytest.raises(InputError, match=r"trusted=\['my_lab.Linear'\]"):
         load_model(path)
+
+
+def test_a_released_subclass_of_the_ensemble_opens_with_the_trust_that_it_was_given(monkeypatch):
+    """Its archive names dgadiag's classes by the paths that they had then."""
+    path = RELEASED / "format-2/subclass/subclass.dgadiag"
+    monkeypatch.syspath_prepend(path.parent)
+    trusted = path.with_name("trusted.txt").read_text().split()
+    assert_answers_as_released(load_model(path, trusted=trusted), path)
+    with pytest.raises(InputError, match="FittedEnsemble"):
+        load_model(path, trusted=["my_ensemble.Mine"])
 
 
 def test_a_new_derived_feature_and_a_new_voter_change_no_stored_model(saved, tmp_path):

@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from dgadiag.execution.units import Key
-from dgadiag.experiments.stored import KINDS
+from dgadiag.experiment.folders import KINDS
 from dgadiag.results.manifest import entries_of
-from dgadiag.results.records import Done, Search
+from dgadiag.results.records import Done, SearchRecord
 from dgadiag.results.results import Results
 
 KFOLD = {"kind": "kfold", "folds": 5}
@@ -122,7 +122,7 @@ class Invented:
 
 def search(fitness):
     history = [[1, fitness + 0.1], [20, fitness]]
-    return Search(
+    return SearchRecord(
         fitness=fitness, requests=50, evaluations=40, failures=0, history=history
     ).stored()
 

@@ -11,13 +11,13 @@ from pytest import approx
 from sklearn.metrics import roc_auc_score
 
 from dgadiag.datasets.scoring import Scorer
-from dgadiag.experiments.outputs import analysis_of
+from dgadiag.experiment.outputs import analysis_of
 from dgadiag.report import figures
 from dgadiag.report.figures.canvas import looks_of
 from dgadiag.report.figures.curves import best_so_far
 from dgadiag.report.figures.spread import cliques, intervals
 from dgadiag.report.scope import ONE_COLUMN, TWO_COLUMNS
-from dgadiag.results.records import Search
+from dgadiag.results.records import SearchRecord
 from dgadiag.stages.train.figures import FALSE_RATES, convergence, macro_roc
 
 MANY = ["my_laboratory.searching:HillClimbWithRestarts", r"_a_b%$\x$", *"abcdefghijklm"]
@@ -135,7 +135,7 @@ def test_the_area_under_the_drawn_roc_is_the_auc_of_the_classes_present(invented
 
 
 def test_a_history_becomes_a_staircase():
-    curve = best_so_far(Search.model_construct(history=[[2, 0.5], [4, 0.1]]), np.arange(1, 6))
+    curve = best_so_far(SearchRecord.model_construct(history=[[2, 0.5], [4, 0.1]]), np.arange(1, 6))
     assert curve == approx([np.nan, 0.5, 0.5, 0.1, 0.1], nan_ok=True)
 
 

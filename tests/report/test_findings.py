@@ -4,7 +4,7 @@ from pytest import approx
 from scipy import stats
 
 from dgadiag.execution.units import Key
-from dgadiag.experiments.outputs import analysis_of
+from dgadiag.experiment.outputs import analysis_of
 from dgadiag.report.overview import overviews
 from dgadiag.stages.train.tables import terms_by_row
 

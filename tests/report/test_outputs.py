@@ -8,9 +8,9 @@ import pandas as pd
 import pytest
 
 from dgadiag.execution.units import Key
-from dgadiag.experiments.outputs import current_summary, write_outputs
-from dgadiag.report import figures, publication
-from dgadiag.report.publication.markdown import markdown
+from dgadiag.experiment.outputs import current_summary, write_outputs
+from dgadiag.report import figures, formats
+from dgadiag.report.formats.markdown import markdown
 from dgadiag.report.table import Column, Table
 
 ODD = ["a_b%", "[x]\\{&#$~^", "=1+<i>1</i>|", "故障é--ß"]
@@ -31,7 +31,7 @@ def first_picture(scope, drawings):
 def written(results, folder):
     """With one figure for each section, which keeps this quick; test_figures draws them all."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(publication, "draw_pictures", first_picture)
+        patch.setattr(formats, "draw_pictures", first_picture)
         write_outputs(results, folder)
     return folder
 

@@ -8,11 +8,11 @@ from importlib.resources import files
 import pytest
 
 from dgadiag.cli.summary import present
-from dgadiag.experiments.outputs import write_outputs
-from dgadiag.report import figures, publication
+from dgadiag.experiment.outputs import write_outputs
+from dgadiag.report import figures, formats
 from dgadiag.report.citations import SOURCES
-from dgadiag.report.names import Names
-from dgadiag.report.publication.manuscript import references
+from dgadiag.report.formats.manuscript import references
+from dgadiag.report.names import DisplayNames
 
 STAGES = ["select", "train", "classical"]
 
@@ -30,7 +30,7 @@ def written(results, folder, stage=None):
         return figures.draw_pictures(scope, drawings[:1] if scope.stage == stage else [])
 
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(publication, "draw_pictures", draw)
+        patch.setattr(formats, "draw_pictures", draw)
         return write_outputs(results, folder)
 
 
@@ -53,7 +53,7 @@ def folder(invented, tmp_path_factory):
     ],
 )
 def test_names_of_methods(label, name):
-    assert Names({"PSO": "Swarm", "ga+lstm": "Ours"}).method(label) == name
+    assert DisplayNames({"PSO": "Swarm", "ga+lstm": "Ours"}).method(label) == name
 
 
 @pytest.mark.parametrize(
@@ -66,7 +66,7 @@ def test_names_of_methods(label, name):
     ],
 )
 def test_names_of_features(feature, name):
-    assert Names({"h2": "hydrogen"}).feature(feature) == name
+    assert DisplayNames({"h2": "hydrogen"}).feature(feature) == name
 
 
 def test_a_main_table_has_spreads_bold_marks_and_a_label(folder):
@@ -100,7 +100,7 @@ def test_the_bibliography_holds_what_the_methods_cite_and_no_more(folder):
 
 
 def test_every_source_has_an_entry():
-    library = files(publication).joinpath("references.bib").read_text()
+    library = files(formats).joinpath("references.bib").read_text()
     assert library.isascii()
     for key in SOURCES.values():
         assert references(f"\\cite{{{key}}}").count("@") == 1

@@ -35,14 +35,14 @@ def test_variances_combine_as_in_welchs_test():
 
 def test_over_equal_folds_the_variance_is_that_of_the_mean_of_the_groups():
     sums = np.random.default_rng(0).integers(-2, 3, 20)  # Of groups of two rows, in four folds.
-    cells = rows.Cells(np.arange(20) // 5, np.arange(20), np.full(20, 0.2))
+    cells = rows.RunGroups(np.arange(20) // 5, np.arange(20), np.full(20, 0.2))
     assert rows.variance_over_rows(cells, sums / 10, step=0) == approx(stats.sem(sums / 2) ** 2)
 
 
 def test_testing_a_row_again_adds_no_evidence():
     gaps = np.random.default_rng(0).integers(-1, 2, 20) / 20
-    once = rows.Cells(np.zeros(20, int), np.arange(20), np.full(20, 0.05))
-    twice = rows.Cells(np.arange(40) // 20, np.arange(40) % 20, np.full(40, 0.05))
+    once = rows.RunGroups(np.zeros(20, int), np.arange(20), np.full(20, 0.05))
+    twice = rows.RunGroups(np.arange(40) // 20, np.arange(40) % 20, np.full(40, 0.05))
     variance = rows.variance_over_rows(once, gaps, step=1)
     assert rows.variance_over_rows(twice, np.tile(gaps, 2), step=1) == approx(variance)
 

@@ -22,8 +22,8 @@ from dgadiag.stages import STAGES
 
 PRELOADED = [
     *("typer", "sklearn.ensemble", "sklearn.neural_network", "matplotlib.backends.backend_pdf"),
-    *("dgadiag.experiments.plan", "dgadiag.experiments.arms.analysis", "dgadiag.audit"),
-    *("dgadiag.report.publication", "dgadiag.diagnosis.outputs", "dgadiag.models.ensemble"),
+    *("dgadiag.experiment.plan", "dgadiag.report.arms.analysis", "dgadiag.datasets.audit"),
+    *("dgadiag.report.formats", "dgadiag.diagnosis.outputs", "dgadiag.models.ensemble"),
     *("dgadiag.selection.knn_blocks", "dgadiag.models.lstm.training"),
     *(f"dgadiag.stages.{stage}.report" for stage in STAGES),
 ]

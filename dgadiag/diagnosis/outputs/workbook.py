@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import xlsxturbo
 
-from dgadiag.data.names import DATE
+from dgadiag.dga.names import DATE
 from dgadiag.diagnosis import Diagnosis
 from dgadiag.diagnosis.fleet import rank_fleet, summary
 from dgadiag.files import replacing

@@ -13,35 +13,35 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, check_non_negative, validate_data
 
-from dgadiag.data.names import KEY_GASES
-from dgadiag.data.splits import folds_of, joined_groups, parts_of
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.estimators import Amount, Count, Folds, Seed, Share, Whole
 from dgadiag.features.formulas import Formulas
 from dgadiag.features.scaling import fit_scale
 from dgadiag.features.sets import DERIVED, FAULTS, NAMED, VOTES, log_of, source_columns
 from dgadiag.models.calibration import Calibration, Fleet, case_weights
 from dgadiag.models.contract import Classifier, Contract
+from dgadiag.models.ensemble.fitted import FittedEnsemble, Network
 from dgadiag.models.ensemble.invented import invent_rows
-from dgadiag.models.ensemble.jury import Jury, Network
-from dgadiag.models.familiar import Familiar
+from dgadiag.models.model_file.baselines import Perceptron
+from dgadiag.models.model_file.predictor import Predictor
+from dgadiag.models.model_file.trees import Forest
+from dgadiag.models.novelty import NoveltyDetector
 from dgadiag.models.preparation import Features
-from dgadiag.models.stored.baselines import Perceptron
-from dgadiag.models.stored.predictor import Predictor
-from dgadiag.models.stored.trees import Forest
+from dgadiag.splits import folds_of, joined_groups, parts_of
 
 FEW_CASES = 80  # Up to here the rules count in full. Their part then falls with the square.
 NETWORK_SHARE = 0.5
 PERCEPTRON = {"hidden_layer_sizes": 64, "alpha": 1.0, "learning_rate_init": 0.005, "max_iter": 100}
 
 
-class Rows(NamedTuple):
+class TrainingRows(NamedTuple):
     table: pd.DataFrame
     features: np.ndarray
     y: np.ndarray
     weights: np.ndarray  # Those of a case add up to 1.
 
-    def only(self, chosen: np.ndarray) -> "Rows":
-        return Rows._make(column[chosen] for column in self)
+    def only(self, chosen: np.ndarray) -> "TrainingRows":
+        return TrainingRows._make(column[chosen] for column in self)
 
 
 class EnsembleClassifier(Classifier):
@@ -109,20 +109,22 @@ class EnsembleClassifier(Classifier):
         self.formulas_ = _formulas(table)
         faults = np.array(FAULTS if _has_gases(table) else [], dtype=str)
         self.voted_ = faults[:, None] == self.classes_.astype(str)
-        self.familiar_ = Familiar.of(table)
+        self.familiar_ = NoveltyDetector.of(table)
 
         equal = np.unique(X, axis=0, return_inverse=True)[1]
         cases = joined_groups(equal) if groups is None else joined_groups(equal, np.asarray(groups))
-        rows = Rows(table, self.formulas_.transform(table).to_numpy(), y, case_weights(cases))
+        rows = TrainingRows(
+            table, self.formulas_.transform(table).to_numpy(), y, case_weights(cases)
+        )
         self.reliance_ = self._reliance_on_rules(rows)
-        jury = self._jury(rows, self.forests, self.networks, rng)
+        fitted = self._fit_members(rows, self.forests, self.networks, rng)
         self.held_out_ = np.ones((len(y), len(self.classes_))) / len(self.classes_)
         for held in parts_of(folds_of(y, cases, self.folds, int(rng.integers(2**31)))):
             if not held.all():
-                small = self._jury(rows.only(~held), 1, min(self.networks, 1), rng)
+                small = self._fit_members(rows.only(~held), 1, min(self.networks, 1), rng)
                 self.held_out_[held] = small.probabilities(rows.features[held])
         self.calibration_ = Calibration.of(self.held_out_, y, cases, self.fleet)
-        self.jury_ = replace(jury, calibration=self.calibration_)
+        self.jury_ = replace(fitted, calibration=self.calibration_)
         return self
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -146,16 +148,18 @@ class EnsembleClassifier(Classifier):
             check_non_negative(ppm, "EnsembleClassifier, which takes gases in ppm")
         return table
 
-    def _reliance_on_rules(self, rows: Rows) -> float:
+    def _reliance_on_rules(self, rows: TrainingRows) -> float:
         if not self.voted_.any():
             return 0.0
         return 1.0 if self.fleet == "other" else min(1.0, (FEW_CASES / rows.weights.sum()) ** 2)
 
-    def _jury(self, rows: Rows, forests: int, networks: int, rng: np.random.Generator) -> Jury:
+    def _fit_members(
+        self, rows: TrainingRows, forests: int, networks: int, rng: np.random.Generator
+    ) -> FittedEnsemble:
         network_share = NETWORK_SHARE * (1 - self.reliance_)
         if not network_share or np.ptp(rows.y) == 0:
             networks = 0
-        return Jury(
+        return FittedEnsemble(
             forests=[self._forest(rows, rng) for _ in range(forests)],
             networks=[self._network(rows, rng) for _ in range(networks)],
             network_share=network_share,
@@ -163,7 +167,7 @@ class EnsembleClassifier(Classifier):
             rule_share=self.rule_share * self.reliance_,
         )
 
-    def _forest(self, rows: Rows, rng: np.random.Generator) -> Forest:
+    def _forest(self, rows: TrainingRows, rng: np.random.Generator) -> Forest:
         features, y, weights = rows.features, rows.y, rows.weights * _rarity(rows)
         # The rules assume a fault, so nothing is invented around a healthy transformer.
         faulty = rows.only(self.voted_[:, y].any(axis=0))
@@ -181,7 +185,7 @@ class EnsembleClassifier(Classifier):
         forest.fit(features, y, sample_weight=weights)
         return Forest.of(forest.estimators_, np.eye(len(self.classes_))[forest.classes_])
 
-    def _network(self, rows: Rows, rng: np.random.Generator) -> Network:
+    def _network(self, rows: TrainingRows, rng: np.random.Generator) -> Network:
         scale = fit_scale(rows.features, "standard")
         weights = rows.weights * np.sqrt(_rarity(rows))
         network = MLPClassifier(**PERCEPTRON, random_state=int(rng.integers(2**31)))
@@ -191,7 +195,7 @@ class EnsembleClassifier(Classifier):
         return Network(scale, Perceptron.of(network), np.eye(len(self.classes_))[network.classes_])
 
 
-def _rarity(rows: Rows) -> np.ndarray:
+def _rarity(rows: TrainingRows) -> np.ndarray:
     """For each row, the factor that would make all classes weigh alike."""
     cases = np.bincount(rows.y, rows.weights)
     return cases[cases > 0].mean() / cases[rows.y]

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.features.formulas import evaluate
 from dgadiag.features.sets import FAULTS, VOTERS, VOTES
 

@@ -8,7 +8,7 @@ from pydantic import Field
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.estimators import Amount, Count, Seed
 from dgadiag.features.scaling import Scaling, fit_scale
@@ -16,7 +16,7 @@ from dgadiag.models.contract import Classifier, Contract, Learnt
 from dgadiag.models.lstm.attention import Tournament, draw_tournament, no_attention
 from dgadiag.models.lstm.network import Layer, Networks, Weights, initial_weights
 from dgadiag.models.lstm.sequence import EMPTY, Layout, as_sequence, lay_out
-from dgadiag.models.stored.predictor import Predictor
+from dgadiag.models.model_file.predictor import Predictor
 
 
 class LSTMClassifier(Classifier):

@@ -12,7 +12,7 @@ from dgadiag.files import replacing
 from dgadiag.models.lstm.network import TAPS, Networks, Weights
 from dgadiag.models.lstm.sequence import EMPTY
 from dgadiag.models.lstm.training import tf
-from dgadiag.models.stored.predictor import Predictor
+from dgadiag.models.model_file.predictor import Predictor
 
 keras = tf.keras
 LAYOUT = {"data_format": "channels_last"}  # Whatever the user's keras.json says.

@@ -13,7 +13,7 @@ import numpy as np
 from scipy.special import softmax
 
 from dgadiag.models.lstm.sequence import as_sequence
-from dgadiag.models.stored.decider import Decider
+from dgadiag.models.model_file.decider import Decider
 
 Layer = Literal["lstm", "gru", "cnn"]
 ROWS_AT_ONCE = 1024  # Keeps a prediction's activations in the processor's cache.

@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.features.formulas import columns_of
 from dgadiag.features.sets import DERIVED

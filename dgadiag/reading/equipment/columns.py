@@ -6,8 +6,8 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dgadiag.data.categories import as_categories
-from dgadiag.data.names import LABEL
+from dgadiag.categories import as_categories
+from dgadiag.dga.names import LABEL
 from dgadiag.reading.grid import matches, quoted
 from dgadiag.reading.options import FLUID, ROLES, option_hint
 from dgadiag.reading.problems import Problem

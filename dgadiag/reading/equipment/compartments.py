@@ -7,8 +7,8 @@ from itertools import permutations
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import DATE, ID
+from dgadiag.dga.keys import gas_keys
+from dgadiag.dga.names import DATE, ID
 from dgadiag.reading.equipment.columns import TANK_HEADERS, titled, where, with_part
 from dgadiag.reading.equipment.copies import filled_from_copies
 from dgadiag.reading.equipment.identity import unit_numbers

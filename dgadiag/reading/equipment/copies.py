@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
+from dgadiag.dga.keys import gas_keys
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.reading.equipment.identity import transformer_numbers
 from dgadiag.reading.result import ALSO_IN, Reading
 from dgadiag.text import counted

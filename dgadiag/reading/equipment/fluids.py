@@ -5,7 +5,7 @@ from functools import reduce
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE
+from dgadiag.dga.names import DATE
 from dgadiag.reading.equipment import identity
 from dgadiag.reading.equipment.columns import titled, where, with_part
 from dgadiag.reading.equipment.copies import filled_from_copies

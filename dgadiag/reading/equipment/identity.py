@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, ID, LABEL
+from dgadiag.dga.names import DATE, ID, LABEL
 from dgadiag.reading.options import ROLES, SERIAL, SITE
 from dgadiag.reading.result import NAME, PART, Reading
 from dgadiag.reading.words import is_one_of, tokens

@@ -9,8 +9,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.keys import gas_keys
-from dgadiag.data.names import DATE, ID, KEY_GASES
+from dgadiag.dga.keys import gas_keys
+from dgadiag.dga.names import DATE, ID, KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading.equipment import identity
 from dgadiag.reading.grid import quoted

@@ -8,12 +8,12 @@ from dgadiag.errors import InputError
 from dgadiag.reading.formats import workbooks
 from dgadiag.reading.formats.delimited import read_delimited
 from dgadiag.reading.formats.encoding import as_utf8
-from dgadiag.reading.grid import HEAD_ROWS, Grid, Rows, filled, matches
+from dgadiag.reading.grid import HEAD_ROWS, Grid, TextRows, filled, matches
 from dgadiag.reading.options import ReadOptions
 
 
 def read_grids(
-    content: bytes, options: ReadOptions, score: Callable[[Rows], int], notes: list[str]
+    content: bytes, options: ReadOptions, score: Callable[[TextRows], int], notes: list[str]
 ) -> Iterator[Grid]:
     """A workbook's sheets, the hidden ones last, or else one grid. `score` chooses a separator."""
     if content.startswith((workbooks.ZIP, workbooks.OLD_EXCEL)):
@@ -26,7 +26,7 @@ def read_grids(
     return iter([_unwrapped(grid, score)])
 
 
-def _unwrapped(grid: Grid, score: Callable[[Rows], int]) -> Grid:
+def _unwrapped(grid: Grid, score: Callable[[TextRows], int]) -> Grid:
     """A CSV that a spreadsheet opened with the wrong separator has each line in one cell."""
     used = list(islice((cells for cells in grid.columns if filled(cells).any()), 2))
     if len(used) != 1 or not matches(used[0][:HEAD_ROWS], r".*[,;\t|].*").any():

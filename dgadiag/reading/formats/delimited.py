@@ -12,9 +12,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
-from dgadiag.reading.grid import HEAD_ROWS, Grid, Rows, texts
+from dgadiag.reading.grid import HEAD_ROWS, Grid, TextRows, texts
 from dgadiag.reading.limits import MAX_RAGGED_ROWS, check_shape
 
 # Commas and spaces also occur inside headers and numbers, so they lose a tie.
@@ -24,7 +24,7 @@ _BINARY = re.compile(r"^%PDF|[\x01-\x08]")
 _MARKUP = ("<!doctype", "<html", "<?xml", "<table", '{"', "[{")
 
 
-def read_delimited(content: bytes, score: Callable[[Rows], int]) -> Grid:
+def read_delimited(content: bytes, score: Callable[[TextRows], int]) -> Grid:
     """Read UTF-8 text with the separator under which its first rows get the best `score`."""
     head = content[:_HEAD_BYTES].decode(errors="ignore")
     if _BINARY.search(head[:1000]):
@@ -63,7 +63,7 @@ def _regularise(content: bytes, separator: str) -> tuple[bytes, str]:
     return content, separator
 
 
-def _first_rows(head: str, separator: str) -> Rows:
+def _first_rows(head: str, separator: str) -> TextRows:
     content, delimiter = _regularise(head.encode(), separator)
     try:
         return list(csv.reader(io.StringIO(content.decode()), delimiter=delimiter))
@@ -112,7 +112,7 @@ def _parse(content: bytes, delimiter: str, width: int, separator: str) -> Grid:
     return Grid(columns, np.arange(1, len(fields) + 1), fields=fields, separator=separator)
 
 
-def _interleave(columns: list[pa.Array], others: Rows, is_other: np.ndarray) -> list[pa.Array]:
+def _interleave(columns: list[pa.Array], others: TextRows, is_other: np.ndarray) -> list[pa.Array]:
     """`columns` with the rows `others` put back in their places."""
     order = np.argsort(np.argsort(is_other, kind="stable"))
     extra = [texts(cells) for cells in zip_longest(*others, fillvalue="")]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import BinaryIO
 
-from dgadiag.data.catalogue import CATALOGUE
+from dgadiag.catalogue import CATALOGUE
 from dgadiag.errors import InputError
 from dgadiag.files import require_replaceable
 from dgadiag.reading.limits import MAX_BYTES, check_bytes

@@ -1,15 +1,15 @@
 """Finds the tables in a file's grids, the role of each column, and the rows that are samples."""
 
-from dgadiag.data.names import ID
+from dgadiag.dga.names import ID
 from dgadiag.errors import InputError
 from dgadiag.reading.layout.ids import assign_ids
 from dgadiag.reading.layout.roles import assign_roles, require_named_columns
 from dgadiag.reading.layout.rows import select_samples
 from dgadiag.reading.options import ReadOptions
-from dgadiag.reading.table import Table, naming
+from dgadiag.reading.table import SampleTable, naming
 
 
-def lay_out(tables: list[Table], options: ReadOptions) -> list[Table]:
+def lay_out(tables: list[SampleTable], options: ReadOptions) -> list[SampleTable]:
     """The tables that have samples, each with its roles and with no other rows."""
     require_named_columns(tables, options)
     for table in tables:

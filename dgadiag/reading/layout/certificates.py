@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from dgadiag.data.names import DATE, ID, KEY_GASES
+from dgadiag.dga.names import DATE, ID, KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, texts
 from dgadiag.reading.spelling.dates import looks_like_date
@@ -18,7 +18,7 @@ from dgadiag.reading.spelling.titles import period_of
 _BOUND = re.compile(r"\bmax|\d ?(-|–|to) ?\d|^≤", re.IGNORECASE)
 
 
-def turn(grid: Grid, left: int, notes: list[str]) -> Grid:
+def transpose_certificate(grid: Grid, left: int, notes: list[str]) -> Grid:
     """The grid with a row for each sample. Its first row is column `left`, which names gases."""
     names = grid.columns[left].to_pylist()
     gases = [row for row, name in enumerate(names) if gas_header(name).gas in KEY_GASES]

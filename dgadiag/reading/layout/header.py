@@ -6,10 +6,10 @@ from itertools import zip_longest
 
 import numpy as np
 
-from dgadiag.data.names import DATE, GASES, KEY_GASES
+from dgadiag.dga.names import DATE, GASES, KEY_GASES
 from dgadiag.errors import InputError
-from dgadiag.reading.grid import Grid, Rows, filled, quoted
-from dgadiag.reading.layout.certificates import turn
+from dgadiag.reading.grid import Grid, TextRows, filled, quoted
+from dgadiag.reading.layout.certificates import transpose_certificate
 from dgadiag.reading.layout.long_format import gas_column, gas_named, widen
 from dgadiag.reading.options import POSITION, ReadOptions, option_hint
 from dgadiag.reading.spelling.dates import looks_like_date
@@ -23,20 +23,20 @@ from dgadiag.reading.spelling.gases import (
 )
 from dgadiag.reading.spelling.headers import role_of
 from dgadiag.reading.spelling.thresholds import are_round, may_name_limits
-from dgadiag.reading.table import Origin, Table
+from dgadiag.reading.table import SampleTable, TableOrigin
 from dgadiag.reading.words import folded, is_one_of
 
 _VALUE = re.compile(r"<?[\d.,]*\d|ND")
 _MEASUREMENT = re.compile(r"[:=] ?[\d.,]+ ?\D+$")  # Total gas: 6.5 % vol
 
 
-def count_gases(rows: Rows, options: ReadOptions) -> int:
+def count_gases(rows: TextRows, options: ReadOptions) -> int:
     """The most key gases that one row or one column names."""
     across = best_row(rows, options)[1]
     return across if across == len(KEY_GASES) else max(across, _best_column(rows, options)[1])
 
 
-def find_table(grid: Grid, origin: Origin, options: ReadOptions) -> Table:
+def find_table(grid: Grid, origin: TableOrigin, options: ReadOptions) -> SampleTable:
     notes: list[str] = []
     grid, top = _upright(grid, options, notes)
     rows = grid.head()
@@ -44,7 +44,7 @@ def find_table(grid: Grid, origin: Origin, options: ReadOptions) -> Table:
     if _holds_values(rows[top]) and _starts_with_values(rows) and not count_gases(rows, options):
         headers = _positions_as_headers(len(grid.columns), options)
         unknown: list[str | None] = [None] * len(headers)
-        return Table(origin, grid, headers, unknown, unknown, header_fields=fields)
+        return SampleTable(origin, grid, headers, unknown, unknown, header_fields=fields)
 
     headers = list(rows[top])
     gases, affix = _gases_of(headers, options, notes)
@@ -62,7 +62,7 @@ def find_table(grid: Grid, origin: Origin, options: ReadOptions) -> Table:
     if grid.transposed:
         headers = _row_headers(headers, body, min(named, default=0))
     gases = [gas or gas_header(header).gas for gas, header in zip(gases, headers, strict=True)]
-    return Table(origin, body, headers, gases, measures, affix, fields, notes)
+    return SampleTable(origin, body, headers, gases, measures, affix, fields, notes)
 
 
 def gases_by_position(options: ReadOptions) -> set[str]:
@@ -78,7 +78,7 @@ def _upright(grid: Grid, options: ReadOptions, notes: list[str]) -> tuple[Grid, 
         if (across <= down or across <= 1) and (names := gas_column(grid, options)) is not None:
             return widen(grid, names, options, notes), 0
         if down > across:
-            return turn(grid, left, notes), left
+            return transpose_certificate(grid, left, notes), left
     if not across:
         return grid, max(range(len(rows)), key=lambda row: sum(map(bool, rows[row])))
     if (lower := _below_limits(rows, top, options)) > top:
@@ -87,7 +87,7 @@ def _upright(grid: Grid, options: ReadOptions, notes: list[str]) -> tuple[Grid, 
     return grid, top
 
 
-def _measure(rows: Rows, top: int, column: int, is_gas: bool) -> str | None:
+def _measure(rows: TextRows, top: int, column: int, is_gas: bool) -> str | None:
     """The measure that a column's header states, or else the rows below it, or else a title."""
     title = _title_with_measure(rows[:top], column)
     stated = [measure_within(row[column]) for row in rows[top:]]
@@ -100,11 +100,11 @@ def _measure(rows: Rows, top: int, column: int, is_gas: bool) -> str | None:
     return measure
 
 
-def _best_column(rows: Rows, options: ReadOptions) -> tuple[int, int]:
+def _best_column(rows: TextRows, options: ReadOptions) -> tuple[int, int]:
     return _best(zip_longest(*rows, fillvalue=""), options)
 
 
-def best_row(rows: Rows, options: ReadOptions) -> tuple[int, int]:
+def best_row(rows: TextRows, options: ReadOptions) -> tuple[int, int]:
     """The first row that names the most key gases, and how many it names."""
     top, count = _best(rows, options)
     if count < len(KEY_GASES):
@@ -132,7 +132,7 @@ def _continues_header(row: Sequence[str], headers: list[str], gas_columns: list[
     return bool(below) and all(any(cell) and cell.gas in (None, gas) for cell, gas in below)
 
 
-def _title_with_measure(titles: Rows, column: int) -> str:
+def _title_with_measure(titles: TextRows, column: int) -> str:
     """The nearest title over a column that names a measure. It reaches right, to the next one."""
     for row in reversed(titles):
         title = next((cell for cell in reversed(row[: column + 1][-50:]) if cell), "")
@@ -157,7 +157,7 @@ def _row_headers(headers: list[str], body: Grid, first_gas: int) -> list[str]:
     return headers
 
 
-def _below_limits(rows: Rows, top: int, options: ReadOptions) -> int:
+def _below_limits(rows: TextRows, top: int, options: ReadOptions) -> int:
     """The header of the samples, where a small table of limits stands above it."""
     below, count = _best(rows[top + 1 :], options)
     lower = top + 1 + below
@@ -191,7 +191,7 @@ def _holds_values(row: Sequence[str]) -> bool:
     return sum(bool(_VALUE.fullmatch(cell)) for cell in row) >= len(KEY_GASES)
 
 
-def _starts_with_values(rows: Rows) -> bool:
+def _starts_with_values(rows: TextRows) -> bool:
     cells = [cell for cell in next(filter(any, rows)) if cell]
     return 2 * sum(bool(_VALUE.fullmatch(cell)) for cell in cells) >= len(cells)
 

@@ -11,7 +11,7 @@ from functools import cached_property, reduce
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, ID
+from dgadiag.dga.names import DATE, ID
 from dgadiag.reading.grid import Grid
 from dgadiag.reading.layout.roles import assign, counts_rows, free_columns, top_rows
 from dgadiag.reading.spelling.dates import looks_like_date, read_dates
@@ -19,7 +19,7 @@ from dgadiag.reading.spelling.equipment import MAIN, OTHER, says_only
 from dgadiag.reading.spelling.headers import names_rows, role_of
 from dgadiag.reading.spelling.labels import fault_named
 from dgadiag.reading.spelling.numbers import key_gases
-from dgadiag.reading.table import Table
+from dgadiag.reading.table import SampleTable
 from dgadiag.reading.words import find, has_stem, is_made_of, is_one_of
 
 _QUANTITY = r"(?i)[<>~]?[-+]?[\d.,/x ]+(?:[kmµ]?(?:va?|w|l|g|hz|a)|°?[cf]|%|ppm|years?)?"
@@ -38,7 +38,7 @@ class _Header(IntEnum):
     UNKNOWN = 4
 
 
-def assign_ids(tables: list[Table]) -> None:
+def assign_ids(tables: list[SampleTable]) -> None:
     alike, known = defaultdict(list), set[str]()
     # The tables that show their ids best go first, since the others may know theirs by them.
     for table in sorted(tables, key=lambda t: (ID not in map(role_of, t.headers), -len(t.body))):
@@ -75,7 +75,7 @@ def _choose(candidates: list["_Candidate"], known: set[str]) -> int | None:
 class _Candidate:
     """A column of a `pool`, which holds the top rows of the `first` table and of those like it."""
 
-    def __init__(self, pool: Table, first: Table, column: int) -> None:
+    def __init__(self, pool: SampleTable, first: SampleTable, column: int) -> None:
         self.pool, self.first, self.column = pool, first, column
         self.title, self.cells = pool.headers[column], pool.body.text(column)
         self.words = self.cells.drop_duplicates()[:30].tolist()

@@ -7,7 +7,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dgadiag.data.names import DATE, KEY_GASES
+from dgadiag.dga.names import DATE, KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, distinct, filled, matches, quoted, texts
 from dgadiag.reading.limits import check_shape

@@ -8,14 +8,14 @@ import pandas as pd
 import pyarrow as pa
 
 from dgadiag.errors import InputError
-from dgadiag.reading.grid import HEAD_ROWS, Grid, Rows, filled, texts
+from dgadiag.reading.grid import HEAD_ROWS, Grid, TextRows, filled, texts
 from dgadiag.reading.spelling.numbers import BLANK, DASH, PLAIN, cell_kinds
 
 _LOOKED_AT = 30  # columns at either side
 _ENOUGH_ROWS = 12  # to tell that a word does not come again
 
 
-def rows_of_one_width(rows: Rows) -> int:
+def rows_of_one_width(rows: TextRows) -> int:
     return max(Counter(len(row) for row in rows if len(row) > 1).values(), default=0)
 
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, filled, quoted
 from dgadiag.reading.options import AGE, BUILT, POSITION, SERIAL, SITE, ReadOptions, option_hint
@@ -15,14 +15,14 @@ from dgadiag.reading.spelling.equipment import MAIN_TANK, MOST_KINDS, says_only
 from dgadiag.reading.spelling.gases import BARE_PERCENT, NOT_BY_VOLUME, gases_within
 from dgadiag.reading.spelling.headers import holds_measures, ranked_role, role_of
 from dgadiag.reading.spelling.labels import fault_named
-from dgadiag.reading.table import Table
+from dgadiag.reading.table import SampleTable
 from dgadiag.reading.words import find, folded, has_stem, is_one_of, suggest
 
 _LOOKED_AT = 5000  # rows
 _DECIMAL = re.compile(r"\d+[.,]\d+")
 
 
-def require_named_columns(tables: list[Table], options: ReadOptions) -> None:
+def require_named_columns(tables: list[SampleTable], options: ReadOptions) -> None:
     """A header that the user names may be that of only some tables, but not of none."""
     for role, header in options.named_columns.items():
         if not any(_headed(table, header) for table in tables):
@@ -33,7 +33,7 @@ def require_named_columns(tables: list[Table], options: ReadOptions) -> None:
             )
 
 
-def assign_roles(table: Table, options: ReadOptions) -> None:
+def assign_roles(table: SampleTable, options: ReadOptions) -> None:
     table.roles = _named_roles(table, options)
     settled = {*table.roles, *(role for role, header in options.columns.items() if not header)}
     for gas in GASES:
@@ -48,7 +48,7 @@ def assign_roles(table: Table, options: ReadOptions) -> None:
             assign(table, role, finder(top, free_columns(table, role)))
 
 
-def assign(table: Table, role: str, column: int | None) -> None:
+def assign(table: SampleTable, role: str, column: int | None) -> None:
     """Gives a column a role, with a note unless its header alone leaves no doubt."""
     if column is None:
         return
@@ -66,7 +66,7 @@ def assign(table: Table, role: str, column: int | None) -> None:
         )
 
 
-def free_columns(table: Table, role: str) -> list[int]:
+def free_columns(table: SampleTable, role: str) -> list[int]:
     """The columns that may yet get a role: first those whose headers claim it, the best first."""
     taken = {column for other, column in table.roles.items() if other not in (SERIAL, SITE)}
     headers, columns = table.headers, table.body.columns
@@ -78,7 +78,7 @@ def free_columns(table: Table, role: str) -> list[int]:
     return claims + [column for column in free if column not in claims]
 
 
-def top_rows(table: Table) -> Grid:
+def top_rows(table: SampleTable) -> Grid:
     """Enough of the rows with gases to judge a column by."""
     top = table.body.first(_LOOKED_AT)
     with_gas = [filled(top.columns[table.roles[gas]]) for gas in KEY_GASES]
@@ -93,7 +93,7 @@ def counts_rows(cells: pd.Series) -> bool:
     return np.ptp(numbers) < 2 * len(cells) and (len(cells) > 2 or numbers.min() <= 1)
 
 
-def _named_roles(table: Table, options: ReadOptions) -> dict[str, int]:
+def _named_roles(table: SampleTable, options: ReadOptions) -> dict[str, int]:
     roles: dict[str, int] = {}
     for role, header in options.named_columns.items():
         found = _headed(table, header)
@@ -109,7 +109,7 @@ def _named_roles(table: Table, options: ReadOptions) -> dict[str, int]:
     return roles
 
 
-def _headed(table: Table, wanted: str) -> list[int]:
+def _headed(table: SampleTable, wanted: str) -> list[int]:
     """The columns that the user may mean by a header or a position."""
     headers = table.headers
     if found := [c for c, header in enumerate(headers) if header == wanted.strip()]:
@@ -119,7 +119,7 @@ def _headed(table: Table, wanted: str) -> list[int]:
     return [c for c, header in enumerate(headers) if header and folded(header) == folded(wanted)]
 
 
-def _gas_column(table: Table, gas: str) -> int | None:
+def _gas_column(table: SampleTable, gas: str) -> int | None:
     taken = table.roles.values()
     claims = [c for c, named in enumerate(table.gases) if named == gas and c not in taken]
     sure = [column for column in claims if table.measures[column] not in NOT_BY_VOLUME]
@@ -139,7 +139,7 @@ def _gas_column(table: Table, gas: str) -> int | None:
     return None
 
 
-def _date_column(top: Table, free: list[int]) -> int | None:
+def _date_column(top: SampleTable, free: list[int]) -> int | None:
     """Of several columns of dates, the sampling is the first that differs between samples."""
     found = []
     for column in free:
@@ -160,7 +160,7 @@ def _date_column(top: Table, free: list[int]) -> int | None:
     return min(ranks)[-1] if ranks else None
 
 
-def _label_column(top: Table, free: list[int]) -> int | None:
+def _label_column(top: SampleTable, free: list[int]) -> int | None:
     """A column of fault names, unless a label's header stands over something else than codes."""
     claims = [column for column in free if role_of(top.headers[column]) == LABEL]
     for column in free:
@@ -184,11 +184,11 @@ def _are_faults(cells: pd.Series, is_headed: bool) -> bool:
     return has_fault and counts[known].sum() >= 0.8 * len(cells)
 
 
-def _age_column(top: Table, free: list[int]) -> int | None:
+def _age_column(top: SampleTable, free: list[int]) -> int | None:
     return next((column for column in free if role_of(top.headers[column]) == AGE), None)
 
 
-def _site_column(top: Table, free: list[int]) -> int | None:
+def _site_column(top: SampleTable, free: list[int]) -> int | None:
     """A "Location" may be the main tank or a bushing, and no place on the map."""
     for column in (column for column in free if is_one_of(top.headers[column], "header.site")):
         words = top.body.text(column).unique()[:MOST_KINDS]
@@ -197,20 +197,20 @@ def _site_column(top: Table, free: list[int]) -> int | None:
     return None
 
 
-def _serial_column(top: Table, free: list[int]) -> int | None:
+def _serial_column(top: SampleTable, free: list[int]) -> int | None:
     """A "Serial no" may count the rows."""
     headed = (column for column in free if is_one_of(top.headers[column], "header.serial"))
     return next((column for column in headed if not counts_rows(top.body.text(column))), None)
 
 
-def _built_column(top: Table, free: list[int]) -> int | None:
+def _built_column(top: SampleTable, free: list[int]) -> int | None:
     stems = "stem.made", "stem.installed"
     headed = (c for stem in stems for c in free if has_stem(top.headers[c], stem))
     years = ((c, read_years(top.body.columns[c])) for c in headed)
     return next((c for c, year in years if 2 * year.count() > len(top.body.text(c))), None)
 
 
-def _rivals(table: Table, role: str, columns: list[int]) -> InputError:
+def _rivals(table: SampleTable, role: str, columns: list[int]) -> InputError:
     headers = [table.headers[column] for column in columns]
     names = [f"{quoted(table.headers[c])} ({table.body.column_name(c)})" for c in columns[:5]]
     choice = repr(headers[0] if headers.count(headers[0]) == 1 else f"#{columns[0] + 1}")
@@ -220,7 +220,7 @@ def _rivals(table: Table, role: str, columns: list[int]) -> InputError:
     )
 
 
-def _no_column(table: Table, absent: list[str]) -> InputError:
+def _no_column(table: SampleTable, absent: list[str]) -> InputError:
     gas = absent[0]
     near = [repr(header) for header in table.headers if gases_within(header) == {gas}]
     choice = near[0] if near else "NAME"
@@ -233,6 +233,6 @@ def _no_column(table: Table, absent: list[str]) -> InputError:
     )
 
 
-def _seen(table: Table, shown: int = 15) -> str:
+def _seen(table: SampleTable, shown: int = 15) -> str:
     named = [quoted(header) for header in table.headers if header]
     return f"The headers are {', '.join(named[:shown])}{', ...' if len(named) > shown else '.'}"

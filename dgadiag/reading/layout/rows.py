@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, filled, has_digit_at, matches
 from dgadiag.reading.layout.summaries import described, find_summaries
@@ -13,7 +13,7 @@ from dgadiag.reading.problems import Problem, records
 from dgadiag.reading.spelling.dates import looks_like_date
 from dgadiag.reading.spelling.gases import PPM, gas_header
 from dgadiag.reading.spelling.thresholds import may_name_limits
-from dgadiag.reading.table import Table
+from dgadiag.reading.table import SampleTable
 from dgadiag.reading.words import shape_of
 
 _SOME_NUMBER = r"\PL*\d\PL*"
@@ -21,7 +21,7 @@ _SOME_NUMBER = r"\PL*\d\PL*"
 _REMARK = re.compile(r"^[#*(]\D|\D:|(\S+\s+){6}\S|(\S+\s+){3}\S*[^\W\d]\.$|[。：]|(?i:^page \d)")
 
 
-def select_samples(table: Table) -> None:
+def select_samples(table: SampleTable) -> None:
     """Leaves the rows that may be samples, with a problem for each that is in doubt."""
     table.body = _without_remarks(table)
     if not len(table.body):
@@ -42,7 +42,7 @@ def select_samples(table: Table) -> None:
         table.problems.append(records(Problem.MISALIGNED, rows, counts, detail=str(width)))
 
 
-def _without_remarks(table: Table) -> Grid:
+def _without_remarks(table: SampleTable) -> Grid:
     body, roles = table.body, table.roles
     gases = {column: role for role, column in roles.items() if role in GASES}
     first = body.columns[roles[KEY_GASES[0]]]
@@ -91,7 +91,9 @@ def _misaligned(body: Grid, fields: np.ndarray, header_fields: int, notes: list[
     return shifted
 
 
-def _repeats_header(table: Table, row: int, cells: Sequence[str], gases: dict[int, str]) -> bool:
+def _repeats_header(
+    table: SampleTable, row: int, cells: Sequence[str], gases: dict[int, str]
+) -> bool:
     found = {column: gas_header(cells[column]) for column in gases if cells[column]}
     if found and all(cells[column] == table.headers[column] for column in found):
         return True
@@ -111,7 +113,7 @@ def _repeats_header(table: Table, row: int, cells: Sequence[str], gases: dict[in
     return True
 
 
-def _is_remark(table: Table, row: int, cells: Sequence[str], below_table: bool) -> bool:
+def _is_remark(table: SampleTable, row: int, cells: Sequence[str], below_table: bool) -> bool:
     """Whether a row without a reading is a remark, and not a sample that awaits its results."""
     body, used = table.body, [cell for cell in cells if cell]
     if not "".join(cells).strip("-–—=_:+") and (row == 0 or max(map(len, cells)) > 2):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import HEAD_ROWS, Grid, filled, matches
 from dgadiag.reading.layout.header import best_row, count_gases, find_table, gases_by_position
@@ -13,13 +13,13 @@ from dgadiag.reading.layout.long_format import gas_column
 from dgadiag.reading.options import ReadOptions, option_hint
 from dgadiag.reading.spelling.numbers import BLANK, DASH, TEXT, cell_kinds
 from dgadiag.reading.spelling.titles import own_name
-from dgadiag.reading.table import Origin, Table, naming
+from dgadiag.reading.table import SampleTable, TableOrigin, naming
 
 _ALL = len(KEY_GASES)
 _FEWEST_NUMBERS = 3  # A cover page may have a year and a report's number.
 _FEWEST_HEADERS = 3  # cells; fewer are a title
 # A file's tables, and the rows with numbers of each visible sheet in which none is found.
-Found = tuple[list[Table], list[Grid]]
+Found = tuple[list[SampleTable], list[Grid]]
 
 
 class _Sheet(NamedTuple):
@@ -55,9 +55,9 @@ def find_tables(file: str, grids: list[Grid], options: ReadOptions, first_only: 
     return tables, unread
 
 
-def _find_table(file: str, sheet: _Sheet, options: ReadOptions, padded: bool) -> Table:
+def _find_table(file: str, sheet: _Sheet, options: ReadOptions, padded: bool) -> SampleTable:
     name, start = sheet.grid.sheet, sheet.start.sheet
-    origin = Origin(file, name, name if own_name(name or "") else start)
+    origin = TableOrigin(file, name, name if own_name(name or "") else start)
     with naming(origin):
         table = find_table(sheet.grid, origin, options)
     if name != start:

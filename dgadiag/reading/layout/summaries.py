@@ -13,7 +13,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dgadiag.data.names import DATE, GASES, ID, LABEL
+from dgadiag.dga.names import DATE, GASES, ID, LABEL
 from dgadiag.reading.grid import Grid, distinct, filled, has_digit_at, matches
 from dgadiag.reading.problems import Problem
 from dgadiag.reading.spelling import thresholds

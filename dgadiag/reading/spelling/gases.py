@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from dgadiag.data.names import KEY_GASES
+from dgadiag.dga.names import KEY_GASES
 from dgadiag.reading.spelling.equipment import is_main_tank, is_other_equipment
 from dgadiag.reading.spelling.thresholds import may_name_limits
 from dgadiag.reading.words import is_one_of, known, meanings, tokens

@@ -4,7 +4,7 @@ import re
 
 import pyarrow as pa
 
-from dgadiag.data.names import DATE, ID, LABEL
+from dgadiag.dga.names import DATE, ID, LABEL
 from dgadiag.reading.options import AGE
 from dgadiag.reading.spelling.gases import gas_header
 from dgadiag.reading.spelling.thresholds import may_name_limits

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from dgadiag.data.names import CLASSES
+from dgadiag.dga.names import CLASSES
 from dgadiag.reading.words import find, mentioned, without
 
 FAMILIES = {"discharge": ("PD", "D1", "D2"), "thermal": ("T1", "T2", "T3")}

@@ -8,7 +8,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from dgadiag.data.names import GASES, KEY_GASES
+from dgadiag.dga.names import GASES, KEY_GASES
 from dgadiag.reading.grid import Grid, byte_at, cast, distinct, filled, matches, raw_bytes
 from dgadiag.reading.words import pattern
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 
-from dgadiag.data.names import DATE
+from dgadiag.dga.names import DATE
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, distinct, matches, quoted, with_nulls
 from dgadiag.reading.options import AGE, ReadOptions, option_hint
@@ -24,7 +24,7 @@ _NO_DATE = r"[-–—?]*|#?n/?a|nat|nan|null|none"
 
 
 @dataclass
-class Column:
+class SampleColumn:
     """One column of the samples, with the problems that reading it gives."""
 
     body: Grid

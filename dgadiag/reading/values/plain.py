@@ -12,7 +12,7 @@ from dgadiag.reading.spelling.numbers import BLANK, DASH, PLAIN, agreed_mark, re
 BLOCK = 2**18  # Cells read at once: few calls for a wide table, little memory for a long one.
 
 
-class Cells(NamedTuple):
+class ParsedCells(NamedTuple):
     """Each is rows by columns."""
 
     values: np.ndarray  # NaN where a cell is no number.
@@ -20,7 +20,7 @@ class Cells(NamedTuple):
     is_text: np.ndarray  # Neither a number nor missing.
 
 
-def read_cells(grid: Grid, decimal: str | None) -> Cells:
+def parse_cells(grid: Grid, decimal: str | None) -> ParsedCells:
     shape = len(grid.columns), len(grid)
     width = max(1, BLOCK // len(grid))
     blocks = []
@@ -40,4 +40,4 @@ def read_cells(grid: Grid, decimal: str | None) -> Cells:
     kinds = np.concatenate([block.kinds for block in blocks]).reshape(shape).T
     is_number = (kinds == PLAIN) & np.isfinite(values)
     values[~is_number] = np.nan  # "<5" and "ND" are text here, not undetected gas.
-    return Cells(values, is_number, ~is_number & (kinds != BLANK) & (kinds != DASH))
+    return ParsedCells(values, is_number, ~is_number & (kinds != BLANK) & (kinds != DASH))

@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 import pyarrow.compute as pc
 
-from dgadiag.data.names import DATE, GASES, ID, KEY_GASES, LABEL
+from dgadiag.dga.names import DATE, GASES, ID, KEY_GASES, LABEL
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, distinct, filled, matches, quoted
 from dgadiag.reading.options import AGE, BUILT, COMPARTMENT, DETAILS, ROLES, SERIAL, ReadOptions
@@ -15,14 +15,14 @@ from dgadiag.reading.spelling.equipment import is_other_equipment
 from dgadiag.reading.spelling.gases import NOT_BY_VOLUME, PPM, TO_PPM, gas_header
 from dgadiag.reading.spelling.headers import holds_measures, names_rows
 from dgadiag.reading.spelling.numbers import PLAIN, Numbers, decimal_marks, read_numbers
-from dgadiag.reading.table import Origin, Table
-from dgadiag.reading.values.cells import MOST_YEARS, Column
+from dgadiag.reading.table import SampleTable, TableOrigin
+from dgadiag.reading.values.cells import MOST_YEARS, SampleColumn
 from dgadiag.reading.words import find, is_one_of
 
 _CODE = r"0\d+|\d{16,}|\+\d{8,}"  # digits that would not survive as a number
 
 
-def read_values(table: Table, options: ReadOptions, need_dates: bool) -> Reading:
+def read_values(table: SampleTable, options: ReadOptions, need_dates: bool) -> Reading:
     notes, columns = table.notes, _columns(table)
     row_problems = in_row_order(table.problems)
     misaligned = row_problems[row_problems["kind"] == Problem.MISALIGNED]
@@ -67,7 +67,7 @@ def unread_rows(file: str, rows: Grid) -> Reading:
     """A sheet's rows that nothing explains, as samples without gases that say so."""
     samples = pd.DataFrame(np.nan, range(len(rows)), list(KEY_GASES))
     problems = records(Problem.UNREAD_SHEET, samples.index, str(rows.sheet))
-    reading = Reading([Origin(file, rows.sheet)], samples, problems, {}, [])
+    reading = Reading([TableOrigin(file, rows.sheet)], samples, problems, {}, [])
     return reading.with_details(_places(rows))
 
 
@@ -79,22 +79,24 @@ def _places(body: Grid) -> dict[str, object]:
     }
 
 
-def _columns(table: Table) -> dict[str, Column]:
+def _columns(table: SampleTable) -> dict[str, SampleColumn]:
     """The clean table's columns by name: id, date, gases, label, age, then the rest."""
     body, headers = table.body, table.headers
     roles = {r: table.roles[r] for r in (ID, DATE, *GASES, LABEL, AGE) if r in table.roles}
-    columns = {role: Column(body, c, headers[c], role) for role, c in roles.items()}
+    columns = {role: SampleColumn(body, c, headers[c], role) for role, c in roles.items()}
     for position, header in enumerate(headers[: table.header_fields]):
         if position in roles.values() or not (header or filled(body.columns[position]).any()):
             continue
         name = header or body.column_name(position)
         while name in columns or name in ROLES:
             name += f" ({body.column_name(position)})"
-        columns[name] = Column(body, position, header, name)
+        columns[name] = SampleColumn(body, position, header, name)
     return columns
 
 
-def _details(table: Table, columns: dict[str, Column], samples: pd.DataFrame) -> dict[str, object]:
+def _details(
+    table: SampleTable, columns: dict[str, SampleColumn], samples: pd.DataFrame
+) -> dict[str, object]:
     body, roles = table.body, table.roles
     details = _places(body)
     limits = {gas: column.limits for gas, column in columns.items() if column.limits is not None}
@@ -107,12 +109,14 @@ def _details(table: Table, columns: dict[str, Column], samples: pd.DataFrame) ->
         details[COMPARTMENT] = table.affix
     for role in DETAILS:
         if role in roles and (ID in roles or role != SERIAL):
-            details[role] = Column(body, roles[role], table.headers[roles[role]], role).names()
+            details[role] = SampleColumn(
+                body, roles[role], table.headers[roles[role]], role
+            ).names()
     return details
 
 
 def _numeric_columns(
-    table: Table, columns: dict[str, Column], misaligned: np.ndarray
+    table: SampleTable, columns: dict[str, SampleColumn], misaligned: np.ndarray
 ) -> dict[str, Numbers]:
     numeric = {}
     lost = np.isin(np.arange(len(table.body)), misaligned) if len(misaligned) else None
@@ -128,7 +132,7 @@ def _numeric_columns(
     return numeric
 
 
-def _is_measurement(column: Column, numbers: Numbers) -> bool:
+def _is_measurement(column: SampleColumn, numbers: Numbers) -> bool:
     plain = np.count_nonzero(numbers.kinds == PLAIN)
     if plain <= np.count_nonzero(numbers.is_text()):
         return False
@@ -140,7 +144,7 @@ def _is_measurement(column: Column, numbers: Numbers) -> bool:
     return not matches(digits.unique(), _CODE).any()
 
 
-def _row_powers(table: Table) -> np.ndarray | int:
+def _row_powers(table: SampleTable) -> np.ndarray | int:
     """The power of ten that takes each row to ppm, where a column gives the rows' measures."""
     columns = zip(table.headers, table.body.columns, strict=True)
     header, cells = next((pair for pair in columns if holds_measures(*pair)), ("", None))

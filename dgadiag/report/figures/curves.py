@@ -6,14 +6,14 @@ import numpy as np
 
 from dgadiag.report.figures.canvas import Canvas, Drawn, SparseTicks
 from dgadiag.report.scope import Scope, n_of
-from dgadiag.results.records import Search
+from dgadiag.results.records import SearchRecord
 
 POINTS = 200
 # Of the budget. These first guesses may leave the plot, or it would be all theirs.
 UNSETTLED = 0.02
 
 
-def best_so_far(search: Search, requests: np.ndarray) -> np.ndarray:
+def best_so_far(search: SearchRecord, requests: np.ndarray) -> np.ndarray:
     """Blank until the first request that had a fitness."""
     when, fitness = np.array(search.history).T
     return np.append(np.nan, fitness)[np.searchsorted(when, requests, side="right")]
@@ -21,7 +21,7 @@ def best_so_far(search: Search, requests: np.ndarray) -> np.ndarray:
 
 def convergence(
     scope: Scope,
-    searches: Mapping[str, Sequence[Search]],
+    searches: Mapping[str, Sequence[SearchRecord]],
     title: str,
     name: str,
     levels: Collection[str] = (),

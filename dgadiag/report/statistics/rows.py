@@ -6,7 +6,7 @@ import numpy as np
 from scipy import special
 
 
-class Cells(NamedTuple):
+class RunGroups(NamedTuple):
     """One cell for each run and each group of rows that it tests."""
 
     run: np.ndarray  # Numbered from 0.
@@ -25,7 +25,7 @@ class Spread(NamedTuple):
     df: float
 
 
-def variance_over_rows(cells: Cells, parts: np.ndarray, step: float) -> float:
+def variance_over_rows(cells: RunGroups, parts: np.ndarray, step: float) -> float:
     """As in a cross-validation interval (Bayle et al. 2020), with a group as one observation.
 
     A run's `parts` add up to its score. `step` is the most that one row can change.
@@ -37,7 +37,7 @@ def variance_over_rows(cells: Cells, parts: np.ndarray, step: float) -> float:
     return variance + 2 * (step / groups) ** 2
 
 
-def variance_beyond_rows(cells: Cells, parts: np.ndarray, same_rows: bool) -> float:
+def variance_beyond_rows(cells: RunGroups, parts: np.ndarray, same_rows: bool) -> float:
     """What is left of the variance between runs once their test rows have explained theirs."""
     scores = np.bincount(cells.run, parts)
     if same_rows:

@@ -23,18 +23,18 @@ from dgadiag.stages.coverage import known_finding
 def findings(scope: Scope) -> Iterator[Finding]:
     (study,) = scope.of("accuracy")
     if not any(model in study.values for model in scope.models):
-        yield _with_flattery(scope, name_the_best(scope, "Which method?", study))
+        yield _with_in_sample_warning(scope, name_the_best(scope, "Which method?", study))
     elif standards := _standards(scope, study):
         yield _against(scope, study, standards)
     for finding in compare_methods(scope, "Classical methods and models", ["accuracy"]):
-        yield _with_flattery(scope, finding)
+        yield _with_in_sample_warning(scope, finding)
     yield from known_finding(scope, "Classes that a method cannot name")
 
 
 def leaderboard(scope: Scope) -> Table:
     (study,) = scope.of("accuracy")
     board = rankings.leaderboard(scope, study, kept=_standards(scope, study)[:1])
-    return rankings.with_footnote(board, _flattered(scope), "Developed on these very rows.")
+    return rankings.with_footnote(board, _scored_in_sample(scope), "Developed on these very rows.")
 
 
 def protocol(scope: Scope) -> Iterator[str]:
@@ -49,7 +49,7 @@ def protocol(scope: Scope) -> Iterator[str]:
             "These methods answered normal unless a key gas exceeded both the 90th percentile of "
             f"IEEE C57.104{cite('ieee2019')} and three times its detection noise."
         )
-    if flattered := _flattered(scope):
+    if flattered := _scored_in_sample(scope):
         yield f"The scores of {named(scope, flattered)} are in-sample: these data shaped them."
     if tuned := [method for method, unit in units.items() if unit.record.limits]:
         optimizer = cited(scope, [units[tuned[0]].settings["classical.optimizer"]])
@@ -97,13 +97,13 @@ def _on_faults(scope: Scope, gap: Gap) -> Iterator[str]:
         yield f"On the faults alone, {listed(scores)}."
 
 
-def _flattered(scope: Scope) -> list[str]:
+def _scored_in_sample(scope: Scope) -> list[str]:
     methods = scope.table("runs")["method"].unique()
     return [method for method in methods if tables.provenance(method, scope.about)[1]]
 
 
-def _with_flattery(scope: Scope, finding: Finding) -> Finding:
-    if not (names := [scope.name(method) for method in _flattered(scope)]):
+def _with_in_sample_warning(scope: Scope, finding: Finding) -> Finding:
+    if not (names := [scope.name(method) for method in _scored_in_sample(scope)]):
         return finding
     caveat = f"Developed on these very rows, and so flattered: {listed(names)}."
     return finding._replace(sentences=[*finding.sentences, caveat])

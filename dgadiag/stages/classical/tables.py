@@ -9,7 +9,7 @@ import pandas as pd
 
 from dgadiag.classical import METHODS
 from dgadiag.classical.merging import family_of_class, is_normal, right_zones, unnameable
-from dgadiag.classical.method import Method
+from dgadiag.classical.method import ClassicalMethod
 from dgadiag.classical.scoring import abstains, family_of
 from dgadiag.datasets.about import DataAbout
 from dgadiag.report.studies import ByRow, weighted_hits
@@ -65,7 +65,7 @@ def _answering(results: Results, dataset: str | None = None) -> list[Done[Answer
     return [*results.of(ZONED, dataset), *results.of(TESTED, dataset)]
 
 
-def _rule_of(unit: Done[Answers]) -> Method | None:
+def _rule_of(unit: Done[Answers]) -> ClassicalMethod | None:
     """None for a method that learns, and so answers in the data's own classes."""
     return METHODS.get(unit.key.label) if unit.key.stage == ZONED.name else None
 

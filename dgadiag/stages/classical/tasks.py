@@ -14,9 +14,9 @@ from dgadiag.classical.scoring import ZONES
 from dgadiag.classical.screening import Screen
 from dgadiag.classical.verdict import excesses, shows_fault
 from dgadiag.config.schema import Config
-from dgadiag.data.names import CLASSES
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
+from dgadiag.dga.names import CLASSES
 from dgadiag.errors import InputError, unknown
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json, Key, Task

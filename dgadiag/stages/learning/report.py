@@ -7,7 +7,7 @@ import pandas as pd
 
 from dgadiag.report.gaps import Gap
 from dgadiag.report.inference import contrasts
-from dgadiag.report.names import Names
+from dgadiag.report.names import DisplayNames
 from dgadiag.report.reporter import Chapter, Finding, Frames, Reporter
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.studies import ByRow, studies_of
@@ -67,7 +67,7 @@ def _findings(scope: Scope) -> Iterator[Finding]:
         before: f"itself on {rows.iloc[0]:,.0f}",
         last: f"{scope.name(method)} on {rows.iloc[1]:,.0f} rows",
     }
-    gap = Gap.of(study, Names(names), contrasts(study, [(last, before)])[0])
+    gap = Gap.of(study, DisplayNames(names), contrasts(study, [(last, before)])[0])
     yield Finding("Do more rows help?", gap.sentence, [gap.advice], "answer")
 
 

@@ -1,11 +1,11 @@
 """What a selection leaves in the results folder."""
 
-from dgadiag.results.records import Kind, Names, Search
+from dgadiag.results.records import Kind, NameList, SearchRecord
 
 
-class Subset(Search):
+class Subset(SearchRecord):
     error: float
-    features: Names
+    features: NameList
 
 
 class TestedSubset(Subset):

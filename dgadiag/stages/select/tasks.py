@@ -21,8 +21,8 @@ from dgadiag.results.records import Kind
 from dgadiag.selection.selector import MetaheuristicSelector
 from dgadiag.selection.validation import Error
 from dgadiag.stages import methods
+from dgadiag.stages.dry_run import dry_run
 from dgadiag.stages.planner import Planner
-from dgadiag.stages.rehearsal import rehearsal
 from dgadiag.stages.select.records import FINAL_SUBSET, SELECTED, Subset, TestedSubset
 from dgadiag.stages.select.section import Select
 from dgadiag.stages.settings import model_settings, preparation_of
@@ -64,7 +64,7 @@ def method_tasks(
         optimizer = methods.optimizer_of(config, method)
         masks = Masks(_searched(section, runs[0]))
         requests = optimizer.budget(masks, section.requests)
-        check = rehearsal(optimizer, masks, section)
+        check = dry_run(optimizer, masks, section)
         selector.set_params(optimizer=optimizer)
         settings |= methods.optimizer_settings(config, method)
         settings |= section.settings("agents", "iterations")
@@ -79,7 +79,7 @@ def method_tasks(
             requests=requests,
             family="search" if requests else method.label,
             modules=methods.modules_of(section.classifier, method),
-            rehearsal=check,
+            dry_run=check,
             guesses=guesses,
         )
         for run in runs

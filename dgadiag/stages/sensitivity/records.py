@@ -1,11 +1,11 @@
 """What the two studies leave in the results folder."""
 
-from dgadiag.results.records import Kind, Record, Search
+from dgadiag.results.records import Kind, Record, SearchRecord
 
 OBJECTIVE = "sensitivity.objective"
 
 
-class Varied(Search):
+class Varied(SearchRecord):
     parameter: str
     value: int | float
 

@@ -7,7 +7,7 @@ import pandas as pd
 
 from dgadiag.report.citations import cited
 from dgadiag.report.findings import listed
-from dgadiag.report.publication.statistical_tables import anova_columns, verdict_columns
+from dgadiag.report.formats.statistical_tables import anova_columns, verdict_columns
 from dgadiag.report.reporter import Chapter, Reporter
 from dgadiag.report.scope import Scope, n_of
 from dgadiag.report.table import Column, Table, columns_of

@@ -15,8 +15,8 @@ from dgadiag.optimizers import Masks, Optimizer, minimize, problems
 from dgadiag.optimizers.spaces import Space
 from dgadiag.selection.selector import MetaheuristicSelector
 from dgadiag.stages import methods
+from dgadiag.stages.dry_run import dry_run
 from dgadiag.stages.planner import Planner
-from dgadiag.stages.rehearsal import rehearsal
 from dgadiag.stages.select import tasks as select
 from dgadiag.stages.select.section import Select
 from dgadiag.stages.sensitivity.records import BIAS, VARIED, Twins, Varied
@@ -72,7 +72,7 @@ def _one_at_a_time(config: Config, section: Sensitivity, runs: list[Run]) -> lis
                     settings | spacing,
                     partial(work, parameter, value, run),
                     requests=budget.requests,
-                    rehearsal=rehearsal(optimizer, space, budget),
+                    dry_run=dry_run(optimizer, space, budget),
                 )
                 for run in runs
             ]

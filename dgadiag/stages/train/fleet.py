@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from dgadiag.data.catalogue import published_names
+from dgadiag.catalogue import published_names
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
 from dgadiag.models.calibration import Fleet

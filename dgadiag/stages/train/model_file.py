@@ -6,8 +6,8 @@ from pathlib import Path
 from statistics import fmean
 from typing import cast
 
-from dgadiag.models.saved import About, sharing_note, write_model
-from dgadiag.models.stored import format1
+from dgadiag.models.model_file import format1
+from dgadiag.models.model_file.saved import About, sharing_note, write_model
 from dgadiag.report.reporter import SavedFile
 from dgadiag.results.records import Done
 from dgadiag.results.results import Results

@@ -5,18 +5,18 @@ from typing import Annotated, Self
 from pydantic import Field, model_validator
 
 from dgadiag.execution.units import Json
-from dgadiag.results.records import Answers, Kind, Names, Record, Search
+from dgadiag.results.records import Answers, Kind, NameList, Record, SearchRecord
 
 USUAL_SCORES = {"accuracy", "balanced_accuracy", "macro_f1", "auc", "mse"}
 Base64 = Annotated[str, Field(pattern=r"^([A-Za-z0-9+/=]{4})*$")]
 
 
 class Trained(Record):
-    features: Names
+    features: NameList
     inputs: list[str] = []  # If the model derives others from its features.
     parameters: Json = {}
     members: list[Json] = []  # The parameters of each, if the result is a committee.
-    tuning: Search | None = None
+    tuning: SearchRecord | None = None
     attention: dict[str, float] = {}
     signals: dict[str, list[str]] = {}
 
@@ -53,8 +53,8 @@ class Tested(Answers, Trained):
 
 
 class FinalModel(Trained):
-    columns: Names
-    classes: Names
+    columns: NameList
+    classes: NameList
     model: Base64 = ""  # Its packed parts.
     pipeline: Base64 = ""  # In their place, in format 1.
 

@@ -10,13 +10,13 @@ import numpy as np
 from sklearn.base import clone
 from sklearn.pipeline import Pipeline
 
-from dgadiag.data.splits import inner_folds, parts_of
 from dgadiag.datasets.runs import Run
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import derived_seed
 from dgadiag.models.preparation import Features
 from dgadiag.models.tuning import Candidate, choose_members, validation_mse
 from dgadiag.optimizers import Result, minimize
+from dgadiag.splits import inner_folds, parts_of
 from dgadiag.stages import methods
 from dgadiag.stages.train.axes import axes_of
 from dgadiag.stages.train.recipe import Recipe

@@ -13,8 +13,8 @@ from dgadiag.models.contract import contract_of
 from dgadiag.optimizers import Parameters
 from dgadiag.plugins import is_import_path
 from dgadiag.stages import methods
+from dgadiag.stages.dry_run import dry_run
 from dgadiag.stages.planner import Planner
-from dgadiag.stages.rehearsal import rehearsal
 from dgadiag.stages.select.records import FINAL_SUBSET, SELECTED
 from dgadiag.stages.select.tasks import ALL, method_tasks
 from dgadiag.stages.settings import model_settings, revision_of
@@ -112,7 +112,7 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
         axes = axes_of(config, recipe.model, on_request=True)
         optimizer = methods.optimizer_of(config, tuner)
         requests = optimizer.budget(Parameters(axes), section.requests)
-        check = rehearsal(optimizer, Parameters(axes), section)
+        check = dry_run(optimizer, Parameters(axes), section)
         settings |= section.settings("agents", "iterations", "validation_share", "folds")
         settings |= methods.optimizer_settings(config, tuner)
         settings |= axes_settings(recipe.model, axes)
@@ -129,7 +129,7 @@ def recipe_tasks(recipe: Recipe, runs: list[Run], is_final: bool = False) -> lis
             requests=requests,
             family=recipe.model.label + (" tuned" if requests else ""),
             modules=modules,
-            rehearsal=check,
+            dry_run=check,
         )
         for run, needed in zip(runs, needs, strict=True)
     ]

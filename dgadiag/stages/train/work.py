@@ -5,19 +5,19 @@ from base64 import b64encode
 import numpy as np
 from sklearn.pipeline import Pipeline, make_pipeline
 
-from dgadiag.data.names import GASES
 from dgadiag.datasets.runs import Run
+from dgadiag.dga.names import GASES
 from dgadiag.execution.journal import Journal
 from dgadiag.execution.units import Json
 from dgadiag.features.sets import source_columns
 from dgadiag.models.committee import Committee
 from dgadiag.models.contract import contract_of
 from dgadiag.models.metrics import detection_scores, scores, set_scores
+from dgadiag.models.model_file.archive import pack
+from dgadiag.models.model_file.freezing import freeze
 from dgadiag.models.pipeline import fit_pipeline, new_pipeline
 from dgadiag.models.predictions import margins, one_hot, probabilities
-from dgadiag.models.stored.archive import pack
-from dgadiag.models.stored.freezing import freeze
-from dgadiag.results.records import Search
+from dgadiag.results.records import SearchRecord
 from dgadiag.stages import methods
 from dgadiag.stages.settings import preparation_of
 from dgadiag.stages.train.fleet import fleet_of
@@ -97,11 +97,11 @@ def fit_recipe(
     trained = Trained(features=features)
     if recipe.method.tuner:
         if "tuning" in selection:
-            trained.tuning = Search.model_validate(selection["tuning"])
+            trained.tuning = SearchRecord.model_validate(selection["tuning"])
             members = selection.get("members", [selection["parameters"]])
         else:
             result, members = tune(recipe, run, journal, pipeline)
-            trained.tuning = Search.of(result)
+            trained.tuning = SearchRecord.of(result)
         trained.parameters = members[0]
         if len(members) == 1:
             classifier.set_params(**members[0])

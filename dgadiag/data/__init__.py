@@ -1,1 +1,0 @@
-"""Reading samples, deriving features and splitting rows."""

@@ -1,0 +1,5 @@
+"""What in a data set could mislead an experiment."""
+
+from dgadiag.datasets.audit.sections import AuditSection, audit
+
+__all__ = ["AuditSection", "audit"]

@@ -1,0 +1,1 @@
+"""One account of each transformer: its samples and events, its rises and its alarms."""

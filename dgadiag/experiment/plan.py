@@ -1,0 +1,175 @@
+"""Everything that a config asks for, checked before any work starts."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from dgadiag.config.arms import arm_configs, described, stages_of
+from dgadiag.config.schema import Config
+from dgadiag.datasets.about import DataAbout
+from dgadiag.datasets.dataset import Dataset, dataset_name
+from dgadiag.datasets.gases import load_gases
+from dgadiag.datasets.runs import about_of, outer_runs, require_learnable
+from dgadiag.datasets.tables import load_table
+from dgadiag.errors import InputError
+from dgadiag.execution.units import Json, Task, shared_once
+from dgadiag.execution.worker import library_versions
+from dgadiag.experiment.folders import KINDS
+from dgadiag.results.manifest import FORMAT, Manifest
+from dgadiag.results.reuse import ArmPlan
+from dgadiag.stages import STAGES, Stage
+from dgadiag.stages.methods import check_parameters
+from dgadiag.stages.settings import revision_of
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    config: Config
+    datasets: list[Dataset]  # Each once for every arm.
+    arms: list[ArmPlan]
+
+    @property
+    def default_folder(self) -> Path:
+        names = self.arms[0].manifest["datasets"]
+        alone = names if len(names) == 1 else ()
+        return Path("results", "-".join([self.name, *alone]).replace("/", "_"))
+
+    @cached_property
+    def stages(self) -> dict[str, list[Task]]:
+        """Those that arms share stand under each of them."""
+        return {
+            stage: [task for arm in self.arms for task in arm.stages.get(stage, [])]
+            for stage in stages_of(self.config)
+        }
+
+    def tasks(self, stages: Iterable[str]) -> list[Task]:
+        """Those to compute: one that arms share comes once."""
+        asked = [task for stage in stages for task in self.stages.get(stage, [])]
+        return shared_once(asked) if len(self.arms) > 1 else asked
+
+    def resolved_config(self) -> Json:
+        return _resolved(self.config)
+
+
+def make_plan(name: str, config: Config, stages: Iterable[str]) -> Plan:
+    """The tasks of all the config's stages. The data must suit those that are to run now."""
+    arms = arm_configs(config)
+    names = [dataset_name(data) for data in config.data]
+    if twice := {name for name in names if names.count(name) > 1}:
+        raise InputError(f"Two data sets are called {twice.pop()!r}. Give each its own `name`.")
+    for arm, own in arms.items():
+        with _naming(arm):
+            _check(name, own)
+    asked = [STAGES[stage] for stage in stages]
+    has_gases = any(data.has_gases for data in config.data)
+    if not has_gases and all(stage.planner.needs_gases for stage in asked):
+        raise InputError(f"{asked[0].command} needs gases, and {names[0]} is a table without them.")
+    loaded, plans = [_load(arms, place) for place in range(len(names))], []
+    for arm, own in arms.items():
+        with _naming(arm):
+            plans.append(_plan_arm(name, arm, own, [by_arm[arm] for by_arm in loaded], asked))
+        if arm:
+            plans[-1].manifest["arm"] = {"name": arm, "changes": described(config, arm)}
+    if not any(plan.stages.get(stage.name) for plan in plans for stage in asked):
+        reasons = [
+            note for about in plans[-1].manifest["datasets"].values() for note in about["notes"]
+        ]
+        raise InputError(" ".join(["There is nothing to do.", *reasons[-1:]]))
+    return Plan(name, config, [by_arm[arm] for arm in arms for by_arm in loaded], plans)
+
+
+def _plan_arm(
+    name: str, arm: str, whole: Config, datasets: list[Dataset], asked: list[Stage]
+) -> ArmPlan:
+    tasks: dict[str, list[Task]] = {stage: [] for stage in whole.stages}
+    abouts: dict[str, DataAbout] = {}
+    for data, dataset in zip(whole.data, datasets, strict=True):
+        config = whole.for_data(data)
+        if any(stage.planner.learns and stage.name in config.stages for stage in asked):
+            require_learnable(dataset, config)
+        abouts[dataset.name] = about = about_of(dataset, config)
+        counts = {stage: section.run_count(config) for stage, section in config.stages.items()}
+        runs = {count: outer_runs(dataset, config, count) for count in set(counts.values())}
+        for stage, count in counts.items():
+            planner = STAGES[stage].planner
+            tasks[stage] += [_stamped(task, arm) for task in planner.tasks(config, runs[count])]
+            about["notes"] += planner.notes(config, runs[count])
+    manifest: Manifest = {
+        "format": FORMAT,
+        "name": name,
+        "stages": [],
+        "versions": library_versions(),
+        "datasets": abouts,
+        "config": _resolved(whole),
+        "planned": [],
+        "settings": {},
+    }
+    return ArmPlan(manifest, tasks)
+
+
+@contextmanager
+def _naming(arm: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise (InputError(f"In the arm {arm}: {error}") if arm else error) from None
+
+
+def _check(name: str, config: Config) -> None:
+    if not config.stages:
+        raise InputError(f"{name} has no stage. Add a section to it: {', '.join(STAGES)}.")
+    check_parameters(config)
+    for stage in config.stages:
+        STAGES[stage].planner.check(config)
+
+
+def _load(arms: Mapping[str, Config], place: int) -> dict[str, Dataset]:
+    """One of the data sets, by arm. A row that lacks a feature of one arm is dropped from all."""
+    entries = {arm: config.data[place] for arm, config in arms.items()}
+    found: dict[str, Dataset] = {}
+    for arm, data in entries.items():
+        if arm not in found:
+            alike = [other for other in arms if entries[other] == data]
+            load = load_gases if data.has_gases else load_table
+            found |= zip(alike, load(data, *(arms[each].features for each in alike)), strict=True)
+    first, *others = arms
+    for arm in others:
+        if not _have_same_rows(found[first], found[arm]):
+            raise InputError(
+                f"The arm {arm} has other rows, labels or groups than {first}, so they cannot run "
+                "on the same splits. Leave `data` as it is in arms, or make two experiments."
+            )
+    return found
+
+
+def _have_same_rows(first: Dataset, second: Dataset) -> bool:
+    return first.about["origins"] == second.about["origins"] and all(
+        np.array_equal(getattr(first, column), getattr(second, column))
+        for column in ("labels", "groups", "sources")
+    )
+
+
+def _stamped(task: Task, arm: str) -> Task:
+    """With its arm, and the revisions that every task depends on."""
+    settings = task.settings | revision_of("splits") | KINDS[task.key.stage].revised
+    needs = task.needs and _stamped(task.needs, arm)
+    return replace(task, key=task.key._replace(arm=arm), settings=settings, needs=needs)
+
+
+def _resolved(config: Config) -> Json:
+    """With every default written out, and files by their names alone."""
+    tree = config.model_dump(mode="json", exclude=set() if config.arms else {"arms"})
+    for data in tree["data"]:
+        for key in "source", "test":
+            data[key] = data[key] and [Path(source).name for source in data[key]]
+    scalings = {config.for_data(data).scaling for data in config.data}
+    if len(scalings) == 1:
+        tree["scaling"] = scalings.pop()
+    else:  # Each kind of data has its own default.
+        del tree["scaling"]
+    return tree

@@ -1,0 +1,86 @@
+"""All that is for people and papers: tables in three more formats, figures, and the page."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from dgadiag.report.analysis import Analysis, Part
+from dgadiag.report.figures import draw_pictures
+from dgadiag.report.formats import latex
+from dgadiag.report.formats.manuscript import manuscript_files
+from dgadiag.report.formats.markdown import markdown
+from dgadiag.report.formats.page import PageSection, render_page
+from dgadiag.report.formats.statistical_tables import statistical_tables
+from dgadiag.report.formats.workbook import workbook
+from dgadiag.report.overview import Overview, overviews
+from dgadiag.report.reporter import Chapter
+from dgadiag.report.scope import Scope
+from dgadiag.report.table import Table
+
+File = tuple[str, bytes]  # Its path in the folder, and its content.
+
+
+def publish(analysis: Analysis, commands: list[str]) -> Iterator[File]:
+    """Times differ from run to run, so they have a workbook, a document and a page of their own."""
+    sections, timed, openings = [], [], overviews(analysis)
+    for part in analysis.parts:
+        sections += _section(part, part.reporter.chapter, statistical_tables(part.scope))
+        if part.reporter.timed:
+            timed += _section(part, part.reporter.timed)
+    yield from _table_files([*_leaderboards(openings), *_by_name(sections)], "tables")
+    yield from _table_files(_by_name(timed), "time")
+    yield from _figure_files([*sections, *timed])
+    yield from manuscript_files(analysis, sections)
+    time_page = f"{timed[0].scope.stage}/time.html" if timed else None
+    if time_page:
+        yield time_page, render_page("time.html", analysis, timed)
+    more = {"time_page": time_page, "commands": commands, "overviews": openings}
+    yield "report.html", render_page("report.html", analysis, sections, **more)
+
+
+def _section(part: Part, chapter: Chapter, more: Iterable[Table] = ()) -> list[PageSection]:
+    """None if it has no tables."""
+    scope = part.scope
+    tables = [scope.presented(table) for table in (*chapter.tables(scope), *more)]
+    if not tables:
+        return []
+    findings = part.findings if chapter is part.reporter.chapter else []
+    return [PageSection(scope, chapter, tables, draw_pictures(scope, chapter.figures), findings)]
+
+
+def _leaderboards(openings: Iterable[Overview]) -> Iterator[tuple[Scope, list[Table]]]:
+    return ((each.scope, [each.leaderboard]) for each in openings if each.leaderboard)
+
+
+def _by_name(sections: Iterable[PageSection]) -> Iterator[tuple[Scope, list[Table]]]:
+    for section in sections:
+        by_name = defaultdict(list)
+        for table in section.tables:
+            by_name[table.name].append(table)
+        yield from ((section.scope, tables) for tables in by_name.values())
+
+
+def _table_files(named: Iterable[tuple[Scope, list[Table]]], collection: str) -> Iterator[File]:
+    sheets, inputs = {}, []
+    for scope, tables in named:
+        name = tables[0].name
+        forms = {name: [table.narrowed() for table in tables]}
+        if any(table.brief for table in tables):
+            forms[f"{name}-full"] = tables
+        for form, shown in forms.items():
+            path = f"tables/{scope.subfolder}{form}"
+            yield f"{path}.md", markdown(shown, scope.source).encode()
+            yield f"{path}.tex", latex.tables_file(shown, scope, form).encode()
+        inputs.append(scope.subfolder + form)
+        sheets[f"{scope.number or ''} {name}".strip()] = tables, scope.source
+    if sheets:
+        yield f"tables/{collection}.xlsx", workbook(sheets)
+        yield f"tables/{collection}.tex", latex.document(inputs).encode()
+
+
+def _figure_files(sections: Sequence[PageSection]) -> Iterator[File]:
+    for section in sections:
+        for picture in section.pictures:
+            path = f"figures/{section.scope.subfolder}{picture.name}"
+            yield f"{path}.png", picture.png
+            yield f"{path}.pdf", picture.pdf
+            yield f"{path}.tex", latex.figure_file(picture, section.scope).encode()

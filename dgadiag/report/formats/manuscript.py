@@ -1,0 +1,136 @@
+"""A methods section that states the protocol as run, its references, and a preview of a paper."""
+
+import re
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from itertools import groupby
+
+from dgadiag.report.analysis import Analysis, Part
+from dgadiag.report.citations import cite, cite_data
+from dgadiag.report.findings import listed, some_of
+from dgadiag.report.formats.page import PageSection
+from dgadiag.report.provenance import is_synthetic
+from dgadiag.report.scope import Scope
+from dgadiag.report.tex import escaped
+from dgadiag.text import counted
+
+COPY = "% Every build writes this file anew, so edit a copy.\n"
+PREVIEW = r"""% Here, run pdflatex preview, bibtex preview, and pdflatex preview twice more.
+\documentclass[journal]{IEEEtran}
+\usepackage{booktabs,graphicx}
+\graphicspath{{../}}
+\begin{document}
+\section{Methods}
+\input{methods}
+"""
+
+
+def manuscript_files(
+    analysis: Analysis, sections: Sequence[PageSection]
+) -> Iterator[tuple[str, bytes]]:
+    if not sections:
+        return
+    by_data = groupby(analysis.parts, lambda part: part.scope.subfolder)
+    methods = "\n\n".join("\n".join(_paragraph(list(parts))) for _, parts in by_data)
+    methods += "\n" + "\n".join(_software(analysis))
+    bibliography = references(methods)
+    yield "latex/methods.tex", f"{COPY}{methods}\n".encode()
+    yield "latex/references.bib", f"{COPY}\n{bibliography}".encode()
+    yield "latex/preview.tex", (COPY + _preview(sections, bool(bibliography))).encode()
+
+
+def references(text: str) -> str:
+    """The entries that `text` cites."""
+    cited = {key for keys in re.findall(r"\\cite\{(.*?)\}", text) for key in keys.split(",")}
+    library = files(__package__).joinpath("references.bib").read_text(encoding="utf-8")
+    entries = re.finditer(r"^@\w+\{(\w+),.*?^\}\n", library, re.MULTILINE | re.DOTALL)
+    return "\n".join(entry[0] for entry in entries if entry[1] in cited)
+
+
+def _paragraph(parts: list[Part]) -> Iterator[str]:
+    yield from _data(parts[0].scope)
+    for part in parts:
+        yield from part.reporter.protocol(part.scope)
+    yield from _tests([part.scope for part in parts])
+
+
+def _data(scope: Scope) -> Iterator[str]:
+    about, seed = scope.about, scope.results.manifest["config"]["seed"]
+    classes = escaped(some_of([f"{name}: {rows:,}" for name, rows in about["classes"].items()], 11))
+    yield (
+        f"The data set {escaped(scope.dataset)}{cite_data(about)} has "
+        f"{counted(about['rows'], 'labelled sample')} ({classes})."
+    )
+    if is_synthetic(about):
+        yield "Its samples are synthetic, and say nothing about real transformers."
+    elif not cite_data(about):
+        yield from (escaped(f"{credit.rstrip('.')}.") for credit in about["credits"])
+    if dropped := sum(gap["rows"] for gap in about["dropped"]):
+        reasons = escaped("; ".join(dict.fromkeys(gap["reason"] for gap in about["dropped"])))
+        yield f"It leaves out {counted(dropped, 'row')} of its files ({reasons})."
+    yield (
+        f"The protocol was {escaped(about['protocol'])}, with the same splits for all methods "
+        f"(seed {seed}), and test rows took part in no choice."
+    )
+    if about["groups"] < about["rows"]:
+        yield (
+            "Duplicate samples, and samples of one origin, were kept on the same side of every "
+            f"split, in {about['groups']:,} groups."
+        )
+
+
+def _tests(scopes: list[Scope]) -> Iterator[str]:
+    studies = [study for scope in scopes for study in scope.studies if study.values.shape[1] > 1]
+    tests = [scope.table("tests") for scope in scopes if scope.studies]
+    if not any(len(table) and table["p"].notna().any() for table in tests):
+        return
+    by_runs = f"the corrected resampled $t$-test{cite('nadeau2003')}"
+    if studies[0].design.is_fixed:
+        by_runs = "a paired $t$-test over seeds if measured on training rows, and else not at all"
+    if any(study.by_row for study in studies):
+        yield (
+            "Scores that are means over test rows were compared by a paired $t$-test on those "
+            f"rows{cite('bayle2020')}, with each group of samples as one observation, and with "
+            f"its variance enlarged for that of training; other scores by {by_runs}."
+        )
+    else:
+        yield f"Scores were compared by {by_runs}."
+    names = dict.fromkeys(escaped(scopes[0].name(study.reference)) for study in studies)
+    yield (
+        f"Tests are two-sided at 5\\%, with Holm's correction{cite('holm1979')} over the "
+        f"comparisons with each table's reference method ({listed(names)})."
+    )
+
+
+def _software(analysis: Analysis) -> Iterator[str]:
+    results = analysis.results
+    versions = {name: [version] for name, version in results.manifest["versions"].items()}
+    versions |= results.mixed_versions
+    used = [
+        escaped(f"{library} {'/'.join(versions[library])}") + citation
+        for library, citation in {"dgadiag": "", "scikit-learn": cite("pedregosa2011")}.items()
+        if library in versions
+    ]
+    if used:
+        yield f"The experiments ran with {listed(used)}."
+    if results.missing:
+        yield f"Of the planned results, {len(results.missing):,} are missing or failed."
+
+
+def _preview(sections: Sequence[PageSection], has_references: bool) -> str:
+    """The main tables and figures."""
+    text = PREVIEW
+    for section in sections:
+        folder = section.scope.subfolder
+        paths = [f"tables/{folder}{section.tables[0].name}"] if section.tables[0].brief else []
+        paths += [f"figures/{folder}{picture.name}" for picture in section.main_pictures(True)]
+        text += "".join(f"\\input{{../{path}}}\n" for path in paths)
+        if section.scope.number and section is _last_of(sections, folder):
+            text += "\\clearpage\n"
+    if has_references:
+        text += "\\bibliographystyle{IEEEtran}\n\\bibliography{references}\n"
+    return text + "\\end{document}\n"
+
+
+def _last_of(sections: Sequence[PageSection], folder: str) -> PageSection:
+    return [section for section in sections if section.scope.subfolder == folder][-1]

@@ -1,0 +1,82 @@
+"""The self-contained page: findings first, and what is needed to repeat the run last."""
+
+from base64 import b64encode
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+import numpy as np
+import yaml
+
+from dgadiag.report.analysis import Analysis
+from dgadiag.report.figures import picture_name
+from dgadiag.report.figures.canvas import Picture
+from dgadiag.report.html import templates_of
+from dgadiag.report.provenance import is_synthetic
+from dgadiag.report.reporter import Chapter, Finding
+from dgadiag.report.scope import Scope
+from dgadiag.report.table import Table
+from dgadiag.results.manifest import distinct_configs
+
+NAMED = 200  # Failed or missing units.
+
+
+@dataclass(frozen=True)
+class PageSection:
+    scope: Scope
+    chapter: Chapter
+    tables: list[Table]  # The first is the main one.
+    pictures: list[Picture]  # Each in both widths.
+    findings: list[Finding]
+
+    @property
+    def title(self) -> str:
+        return self.chapter.title
+
+    def main_pictures(self, is_narrow: bool = False) -> list[Picture]:
+        names = (picture_name(self.scope, name, is_narrow) for name in self.chapter.main_figures)
+        return [picture for name in names for picture in self.pictures if picture.name == name]
+
+
+class Bars(NamedTuple):
+    """Intervals on one scale: the low end, mean and high end, in percent of its width."""
+
+    lowest: str
+    highest: str
+    rows: list[list[float]]
+
+
+def bars_of(leaderboard: Table) -> Bars | None:
+    columns = {column.key: column for column in leaderboard.columns}
+    if "low" not in columns or leaderboard.columns[2].kind != "percent":
+        return None
+    ends = [columns["low"].values, leaderboard.columns[2].values, columns["high"].values]
+    percents = 100 * np.array(ends, dtype=float)
+    percents = np.where(np.isnan(percents), percents[1], percents)
+    lowest, highest = 5 * (percents.min() // 5), min(100, 5 * (percents.max() // 5 + 1))
+    places = 100 * (percents.T - lowest) / (highest - lowest or 1)
+    return Bars(f"{lowest:.0f}%", f"{highest:.0f}%", places.round().tolist())
+
+
+def render_page(
+    template: str, analysis: Analysis, sections: Sequence[PageSection], **more: Any
+) -> bytes:
+    results, templates = analysis.results, templates_of(__package__)
+    templates.filters |= {"base64": lambda data: b64encode(data).decode()}
+    templates.tests["synthetic"] = is_synthetic
+    missing, failures = results.missing, results.failures
+    text = templates.get_template(template).render(
+        results=results,
+        sections=sections,
+        gaps=[(str(key), failures.get(key)) for key in missing[:NAMED]],
+        gap_count=len(missing),
+        configs=[_as_yaml(config) for config in distinct_configs(results.manifest)],
+        bars_of=bars_of,
+        **more,
+    )
+    return text.encode()
+
+
+def _as_yaml(config: dict[str, Any]) -> str:
+    given = {key: value for key, value in config.items() if value is not None}
+    return yaml.safe_dump(given, sort_keys=False, default_flow_style=None, allow_unicode=True)
