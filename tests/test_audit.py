@@ -3,7 +3,7 @@ import pandas as pd
 import pytest
 
 from dgadiag.classical import METHODS
-from dgadiag.datasets.audit import audit, checks
+from dgadiag.datasets.audit.sections import audit, checks
 from dgadiag.dga.keys import shared_rows
 from dgadiag.dga.names import KEY_GASES
 from dgadiag.reading import ReadOptions, read_file, read_samples

@@ -56,7 +56,7 @@ def check(
     encoding: reading.Encoding = None,
 ) -> None:
     """Show how a file is read, and what in it could mislead an experiment."""
-    from dgadiag.datasets.audit import audit
+    from dgadiag.datasets.audit.sections import WarningLine, audit
     from dgadiag.dga.names import GASES
     from dgadiag.files import write_csv
     from dgadiag.reading import UNREADABLE, read_file, refuse_overwrite
@@ -78,7 +78,7 @@ def check(
         else:
             show_table(section.title, section.table)
         for line in section.lines:
-            show(f"  {line}", "yellow" if line.startswith("Warning") else None)
+            show(f"  {line}", "yellow" if isinstance(line, WarningLine) else None)
         if section.lines:
             show()
     if out:

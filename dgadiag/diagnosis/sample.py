@@ -1,11 +1,12 @@
 """One sample given as values rather than as a file."""
 
-import re
 from collections.abc import Mapping
 
 from dgadiag.dga.names import KEY_GASES
 from dgadiag.errors import InputError
 from dgadiag.reading import UNREADABLE, Reading, ReadOptions, read_cells
+from dgadiag.reading.grid import quoted
+from dgadiag.reading.problems import DoubtfulNumber
 
 
 def read_sample(values: Mapping[str, str], options: ReadOptions) -> Reading:
@@ -18,15 +19,17 @@ def read_sample(values: Mapping[str, str], options: ReadOptions) -> Reading:
     typed = {name: value.encode(errors="replace").decode() for name, value in values.items()}
     try:
         reading = read_cells(typed, options)
-    except InputError as error:
-        raise InputError(_as_option(str(error).removeprefix("sample: "))) from None
+    except DoubtfulNumber as doubt:
+        raise InputError(f"{_option(doubt.header, typed)} {doubt.question}") from None
     if len(unread := reading.problems_of(UNREADABLE)):
-        raise InputError(f"{_as_option(reading.messages(unread).iloc[0])}.")
+        problem = unread.iloc[0]
+        cell = _option(problem["header"], typed)
+        raise InputError(f"{problem['kind'].value.format(cell=cell, detail=problem['detail'])}.")
     for name, value in values.items():
         if name not in reading.table or reading.table[name].isna().any():
             raise InputError(f"--{name} {value!r} cannot be read. Give a number, 0 or more.")
     return reading
 
 
-def _as_option(message: str) -> str:
-    return re.sub(r"^row 2, column '(\w+)':", r"--\1", message)
+def _option(name: str, values: Mapping[str, str]) -> str:
+    return f"--{name} {quoted(values[name])}"

@@ -78,7 +78,9 @@ def read_cells(cells: Mapping[str, str], options: ReadOptions) -> Reading:
     """One sample that comes from no file, as its cells by their headers."""
     grid = Grid([texts([name, visible(text)]) for name, text in cells.items()], np.array([1, 2]))
     tables = find_tables("sample", [grid], options, first_only=True)[0]
-    return _join(_read_tables(tables, options, need_dates=False), options)
+    return _join(
+        [read_values(table, options, False) for table in lay_out(tables, options)], options
+    )
 
 
 def _find_tables(source: str | Path, options: ReadOptions, first_only: bool) -> Found:

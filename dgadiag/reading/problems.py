@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from dgadiag.errors import InputError
 from dgadiag.reading.grid import quoted
 
 FACTS = ["kind", "header", "text", "detail"]  # the columns of a record that are `worded`
@@ -39,6 +40,14 @@ NO_NUMBER = Problem.NOT_A_NUMBER, Problem.NEGATIVE, Problem.TOO_LARGE, Problem.T
 UNREADABLE = *NO_NUMBER, Problem.NOT_A_DATE, Problem.FUTURE_DATE, Problem.MISALIGNED
 # Such a row gets no main tank's verdict.
 SET_ASIDE = tuple(kind for kind in Problem if kind not in (*UNREADABLE, Problem.LOWER_BOUND))
+
+
+class DoubtfulNumber(InputError):
+    """A gas like `1.200`, in a table where no other value shows the decimal mark."""
+
+    def __init__(self, cell: str, header: str, question: str) -> None:
+        super().__init__(f"{cell} {question}")
+        self.header, self.question = header, question
 
 
 def records(

@@ -17,7 +17,7 @@ def folder_lock(folder: Path) -> Iterator[None]:
 
 @contextmanager
 def running_marker(folder: Path) -> Iterator[None]:
-    """Shows other commands that this one is at work in `folder`. Enter it during a turn."""
+    """Shows other commands that this one is at work in `folder`. Enter it under the lock."""
     for left_by_a_kill in [path for path in _running_markers(folder) if not _is_held(path)]:
         left_by_a_kill.unlink(missing_ok=True)
     path = folder / f".{uuid.uuid4().hex}.running"

@@ -89,7 +89,7 @@ def test_without_locks_the_loser_is_told_and_nothing_is_mixed(run, meanwhile, mo
 def test_a_kill_leaves_nothing_stuck(run):
     code = (
         "from pathlib import Path; from dgadiag.results.locks import *\n"
-        "with turn(Path('out')), presence(Path('out')): print(flush=True); input()"
+        "with folder_lock(Path('out')), running_marker(Path('out')): print(flush=True); input()"
     )
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen([sys.executable, "-c", code], **pipes) as holder:

@@ -22,7 +22,7 @@ from dgadiag.stages import STAGES
 
 PRELOADED = [
     *("typer", "sklearn.ensemble", "sklearn.neural_network", "matplotlib.backends.backend_pdf"),
-    *("dgadiag.experiment.plan", "dgadiag.report.arms.analysis", "dgadiag.datasets.audit"),
+    *("dgadiag.experiment.plan", "dgadiag.report.arms.analysis", "dgadiag.datasets.audit.sections"),
     *("dgadiag.report.formats", "dgadiag.diagnosis.outputs", "dgadiag.models.ensemble"),
     *("dgadiag.selection.knn_blocks", "dgadiag.models.lstm.training"),
     *(f"dgadiag.stages.{stage}.report" for stage in STAGES),

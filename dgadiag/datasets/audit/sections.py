@@ -27,6 +27,14 @@ SHOWN = 10
 SHOWN_CELLS = 20
 
 
+class WarningLine(str):
+    """A line that the terminal shows in colour."""
+
+
+def _warning(text: str) -> str:
+    return WarningLine(f"Warning: {text}")
+
+
 @dataclass(frozen=True)
 class AuditSection:
     title: str
@@ -127,8 +135,10 @@ def _label_origin(table: pd.DataFrame) -> AuditSection:
         )
         if rule.share >= checks.RULE_AGREEMENT:
             lines.append(
-                f"Warning: the labels were probably made by a rule: {agreement}. A model trained "
-                "on them learns that rule, and its accuracy says nothing about real faults."
+                _warning(
+                    f"the labels were probably made by a rule: {agreement}. A model trained "
+                    "on them learns that rule, and its accuracy says nothing about real faults."
+                )
             )
         else:
             lines.append(f"No classical method reproduces the labels. The closest: {agreement}.")
@@ -136,7 +146,7 @@ def _label_origin(table: pd.DataFrame) -> AuditSection:
         lines.append("Too few labels of the usual classes to compare with the classical methods.")
     candidates = table.drop(columns=[ID, DATE, LABEL, SOURCE], errors="ignore")
     lines += [
-        f"Warning: {name!r} is the label in disguise. Experiments refuse it as a feature."
+        _warning(f"{name!r} is the label in disguise. Experiments refuse it as a feature.")
         for name in disguised_labels(candidates, table[LABEL])
     ]
     return AuditSection("Labels", lines)
@@ -146,7 +156,7 @@ def _swaps(reading: Reading) -> AuditSection:
     if LABEL not in reading.table:
         return AuditSection("Swapped gases", ["None.", "Without labels, a swap would not show."])
     return AuditSection(
-        "Swapped gases", [f"Warning: {n}" for n in swap_notes(reading)] or ["None."]
+        "Swapped gases", [_warning(note) for note in swap_notes(reading)] or ["None."]
     )
 
 
@@ -206,9 +216,9 @@ def _overlap(reading: Reading, other: Reading) -> AuditSection:
         both = np.intersect1d(numbers[: len(table)], numbers[len(table) :])
         lines.append(f"{counted(int((both >= 0).sum()), 'transformer')} in both.")
     if shared.any():
-        lines.append("Warning: neither is an independent test of a model trained on the other.")
+        lines.append(_warning("neither is an independent test of a model trained on the other."))
     elif near.any():
-        lines.append("Warning: near-copies flatter a test. Experiments leave them out of it.")
+        lines.append(_warning("near-copies flatter a test. Experiments leave them out of it."))
     return AuditSection(f"Overlap with {other.name}", lines)
 
 

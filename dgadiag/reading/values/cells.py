@@ -10,7 +10,7 @@ from dgadiag.dga.names import DATE
 from dgadiag.errors import InputError
 from dgadiag.reading.grid import Grid, distinct, matches, quoted, with_nulls
 from dgadiag.reading.options import AGE, ReadOptions, option_hint
-from dgadiag.reading.problems import Problem, records
+from dgadiag.reading.problems import DoubtfulNumber, Problem, records
 from dgadiag.reading.spelling.dates import DAY_FIRST, MONTH_FIRST, Dates, read_dates
 from dgadiag.reading.spelling.equipment import NO_NAME
 from dgadiag.reading.spelling.labels import classes_of
@@ -60,10 +60,11 @@ class SampleColumn:
         if mark is None and len(numbers.doubtful):
             row = numbers.doubtful[0]
             low, high = sorted((numbers.with_point[row], numbers.with_comma[0]))
-            raise InputError(
-                f"{self._cell(row)} could be {low:g} or {high:g}, and no other value decides. "
+            question = (
+                f"could be {low:g} or {high:g}, and no other value decides. "
                 f"Give the decimal mark: --decimal . or {option_hint('decimal', ',')}."
             )
+            raise DoubtfulNumber(self._cell(row), self.header, question)
         values = self._keep_within(_to_ppm(numbers.values(mark), powers), MOST_PPM, "ppm")
         self.report(numbers.kinds == TEXT, Problem.NOT_A_NUMBER)
         self.report(numbers.kinds == ABOVE, Problem.LOWER_BOUND)

@@ -17,6 +17,7 @@ from matplotlib.lines import Line2D
 from matplotlib.text import Text
 from matplotlib.ticker import AutoLocator, MaxNLocator
 
+from dgadiag.config.method import tuner_of
 from dgadiag.report.provenance import is_synthetic
 from dgadiag.report.scope import Scope
 from dgadiag.report.scores import is_rate
@@ -85,7 +86,7 @@ def looks_of(scope: Scope) -> dict[str, Look]:
     optimizers = {label: n for n, label in enumerate(dict.fromkeys(scope.optimizers))}
     models, unclaimed, numbers = dict.fromkeys(scope.models), dict(optimizers), {}
     for model in models:
-        tuner = model.split("+")[0]
+        tuner = tuner_of(model) or model
         if tuner in unclaimed:
             numbers[model] = unclaimed.pop(tuner)
     free = list(range(len(optimizers), len(optimizers) + len(models) + 8))
