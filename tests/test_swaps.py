@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from dgadiag.datasets.audit import audit
+from dgadiag.datasets.audit.sections import audit
 from dgadiag.datasets.audit.swaps import PAIRS, find_swaps
 from dgadiag.reading import read_file, read_samples
 
