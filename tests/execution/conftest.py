@@ -23,6 +23,7 @@ train:
   tune: {"lab_models:Slow": {var_smoothing: {low: 1e-6, high: 1.0, log: true}}}
   save: rf
 classical: {methods: [duval1]}
+parameters: {rf: {n_estimators: 20}}
 """
 
 

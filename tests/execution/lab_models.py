@@ -4,17 +4,22 @@ import os
 import signal
 import time
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 
 from sklearn.naive_bayes import GaussianNB
 from threadpoolctl import threadpool_info
 
 
+@cache  # Asking takes longer than a fit.
+def most_threads():
+    return max(pool["num_threads"] for pool in threadpool_info())
+
+
 class Slow(GaussianNB):
     def fit(self, X, y):
-        threads = max(pool["num_threads"] for pool in threadpool_info())
         with Path("fits.log").open("a") as log:
-            print(os.getpid(), threads, os.environ.get("CUDA_VISIBLE_DEVICES"), file=log)
+            print(os.getpid(), most_threads(), os.environ.get("CUDA_VISIBLE_DEVICES"), file=log)
         if Path("raise").exists():
             raise MemoryError("no room")
         with suppress(FileNotFoundError):

@@ -19,7 +19,8 @@ def write_examples(page, folder):
 
 def test_a_users_optimiser_and_classifier_work_in_every_stage(dgadiag, tmp_path):
     write_examples("extending.md", tmp_path)
-    dgadiag("run", "mine.yaml")
+    run = "run", "mine.yaml", "--set", "report=false"
+    dgadiag(*run)
     timings = pd.read_csv(tmp_path / "results/mine-synthetic/timings.csv")
     assert {
         ("select", "my_lab:HillClimb"),
@@ -31,7 +32,7 @@ def test_a_users_optimiser_and_classifier_work_in_every_stage(dgadiag, tmp_path)
 
     with (tmp_path / "my_lab.py").open("a") as module:
         module.write("EDITED = True\n")
-    assert "the code of my_lab:" in dgadiag("run", "mine.yaml", code=2).stderr
+    assert "the code of my_lab:" in dgadiag(*run, code=2).stderr
 
 
 def test_the_shell_script_and_the_slurm_array(lab, dgadiag, usual_tables, warm_shell):

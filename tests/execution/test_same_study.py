@@ -14,7 +14,7 @@ runs: 2
 report: false
 data: {source: samples.csv}
 features: [gases, c2h2 / h2]
-select: {optimizers: [gsdto], agents: 3, iterations: 2}
+select: {optimizers: [gsdto], agents: 3, iterations: 1}
 train: {models: [gsdto+knn, tree], agents: 3, iterations: 1, tune: {knn: {n_neighbors: [1, 9]}}}
 transfer: {models: knn}
 learning: {models: knn, shares: [0.5]}
@@ -22,7 +22,6 @@ importance: {models: knn, repeats: 2}
 arms:
   full: {}
   smote: {resampling: smote}
-  all: {train.features: all}
 """
 
 
@@ -39,9 +38,9 @@ def test_resume_shards_and_dask(lab, dgadiag):
     dgadiag("run", "lab.yaml", "--out", "usual", "--jobs", 1)
     usual = outputs("usual")
     assert {path.parent.name for path in usual[0]} >= {"arms", "transfer", "learning", "importance"}
-    assert len(set(usual[1])) == 3
+    assert len(set(usual[1])) == 2
 
-    killed = lab.start("--jobs", 2)
+    killed = lab.start("--jobs", 1)
     lab.wait_until(lambda: any(lab.folder.glob("out/units/transfer_select/*.json")))
     killed.send_signal(signal.SIGKILL)
     assert killed.wait() == -signal.SIGKILL

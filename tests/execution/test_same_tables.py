@@ -67,7 +67,7 @@ def test_folders_from_two_hosts_are_joined(lab, dgadiag, usual_tables):
 )
 def test_a_signal_costs_only_the_work_in_flight(lab, dgadiag, usual_tables, number, send, code):
     process = lab.start("--jobs", 1, FIT_SECONDS="0.25")
-    moment = random.Random(number).randrange(12, 20)
+    moment = random.Random(number).randrange(9, 13)
     lab.wait_until(lambda: len(lab.fits()) >= moment)
     send(process.pid, number)
     _, messages = process.communicate()
@@ -109,7 +109,7 @@ def test_failed_units_are_named_and_others_go_on(lab, dgadiag, usual_tables, fau
 
 def test_a_refused_write_is_a_clear_error_and_damages_nothing(lab, dgadiag, usual_tables):
     def little_room():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (13_000, 13_000))
 
     messages = dgadiag(*RUN, "--jobs", 1, code=1, preexec_fn=little_room).stderr
     assert "File too large" in messages and "the same command goes on" in messages

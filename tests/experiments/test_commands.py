@@ -108,7 +108,8 @@ def test_a_folder_of_the_users_own_is_not_overwritten(dgadiag, samples):
 def test_help_and_compare_classical_do_not_import_tensorflow(dgadiag):
     environment = os.environ | IMPORTS_SHOWN
     assert " numpy" not in dgadiag("--help", env=environment).stderr
-    imports = dgadiag("compare-classical", "quick", "--jobs", 1, env=environment).stderr
+    little = "--jobs", 1, "--set", "runs=1", "--set", "report=false"
+    imports = dgadiag("compare-classical", "quick", *little, env=environment).stderr
     assert imports.count(" dgadiag.stages.classical.records\n") == 2  # The worker's are shown too.
     assert "tensorflow" not in imports
 

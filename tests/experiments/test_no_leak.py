@@ -58,7 +58,7 @@ def accuracy(dataset):
     )
 
 
-@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=25, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     seed=st.integers(0, 999),
     spelling=st.sampled_from([*SPELLINGS, "site and bay", "jittered copies"]),

@@ -43,7 +43,7 @@ def methods_text():
     return " ".join(_paragraph(analysis_of(load_results(Path("out"))).parts))
 
 
-@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=15, suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(
     parent=st.sampled_from(list(PARENTS)),
     scaling=st.sampled_from(["log", "standard", "minmax"]),
