@@ -63,6 +63,15 @@ def test_clean_oil_after_a_recorded_degassing_is_not_suspect(told):
     assert priority == "watch" and "Suspect" not in finding
 
 
+@pytest.mark.parametrize("old", [364, 1500, 9000])
+@pytest.mark.parametrize("again", [52, 120])
+def test_a_recorded_degassing_hides_no_gas_that_returns(told, old, again):
+    samples = [f"T-1,{year}-06-14,91,218,72,{old},0,260,2400" for year in (2023, 2024, 2025)]
+    samples += ["T-1,2025-12-14,18,9,7,4,0,40,400", f"T-1,2026-06-14,30,31,15,{again},0,80,800"]
+    priority, finding = line(told(samples, "T-1,2025-07-20,degassed"), "priority", "finding")
+    assert priority in ("act", "investigate") and f"C2H4 up {again - 4} ppm" in finding
+
+
 def test_a_monitors_median_does_not_span_a_recorded_degassing(told):
     days = pd.date_range("2024-03-01", periods=60)
     old = "90,99,50,70,0,200,2000"

@@ -112,6 +112,7 @@ def _transformers(table: pd.DataFrame, reading: Reading, numbers: np.ndarray) ->
         each = " or ".join(map(repr, shared.loc[shared["key"] == keys[position], "unit"][:3]))
         raise InputError(
             f"row {table.index[position]}: several transformers have the id "
-            f"{given.iloc[position]!r}. Name one as the ranked list does, such as {each}."
+            f"{given.iloc[position]!r}. Add a column `site`, or name one as the ranked list "
+            f"does, such as {each}. In a CSV file, put that name in double quotes."
         )
     return known.drop_duplicates("key").set_index("key")["number"].loc[keys].to_numpy()

@@ -46,9 +46,11 @@ class Series:
         sizes = np.bincount(self.part, minlength=len(history.day))
         starts = np.cumsum(sizes) - sizes
         self.place = np.arange(len(self.part)) - starts[self.part]
-        # The last sample before a recorded degassing stands for the oil just after it.
-        degassed = parts.degassed[self.members]
-        self.ppm = history.ppm[gas][self.members] * np.where(np.isnan(degassed), 1, LEFT)
+        # The last sample before a recorded degassing stands for the oil just after it, which
+        # held no more than the next sample shows.
+        degassed, ppm = parts.degassed[self.members], history.ppm[gas][self.members]
+        following = np.where(np.roll(self.place, -1) > 0, np.roll(ppm, -1), np.inf)
+        self.ppm = np.where(np.isnan(degassed), ppm, np.minimum(LEFT * ppm, following))
         self.day = np.fmax(history.day[self.members], degassed)
         self._undetected = undetected[self.members]
         self.first = starts[parts.against]
