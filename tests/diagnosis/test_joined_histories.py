@@ -313,3 +313,23 @@ def test_however_a_fleet_is_cut_an_arc_is_act_or_the_command_fails(tmp_path, dat
     if done.exit_code == 0:
         lines = pd.read_csv(io.StringIO(done.stdout))
         assert lines["priority"][lines["id"] == "T1"].tolist()[0] == "act"
+
+
+def at_site(site, year, gases):
+    return ["Substation,Transformer,Date", f"{site},T1,{year}-06-01,{gases}"]
+
+
+@pytest.mark.parametrize(("first", "second"), [("Hill Road", "Hill Rd"), ("Mt Eden", "Mount Eden")])
+def test_a_site_that_may_be_short_for_another_is_asked_about(read, first, second):
+    files = at_site(first, 2024, ARCING), at_site(second, 2025, CLEAN)
+    with pytest.raises(InputError, match="spell them alike"):
+        read(*files)
+    assert numbers(read(*files, ids="separate")) == [0, 1]
+
+
+@pytest.mark.parametrize(
+    ("second", "count"), [("Hill Road S/S", 1), ("High Ridge", 2), ("Hill Road 2", 2)]
+)
+def test_other_spellings_and_other_sites_need_no_option(read, second, count):
+    files = at_site("Hill Road substation", 2024, CLEAN), at_site(second, 2025, STILL)
+    assert len(set(numbers(read(*files)))) == count

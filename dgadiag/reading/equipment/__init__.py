@@ -30,9 +30,12 @@ def tell_apart(reading: Reading, options: ReadOptions) -> Reading:
         reading = sites.with_separate_ids(reading)
     elif shares_names:
         sites.refuse_unknown_sites(reading)
+        if not ids:
+            sites.refuse_shortened_sites(reading)
         if not ids and (clash := sites.find_clash(reading, reading)):
             raise InputError(
                 f"{clash}, and nothing says whether it is one transformer. If it is, add --ids "
-                "shared. If each file or sheet has transformers of its own, add --ids separate."
+                "shared. If each file or sheet has transformers of its own, add --ids separate. "
+                "If it has several sites, give it a column Site."
             )
     return without_copies(reading)

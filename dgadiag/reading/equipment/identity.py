@@ -8,7 +8,7 @@ import pandas as pd
 from dgadiag.dga.names import DATE, ID, LABEL
 from dgadiag.reading.options import ROLES, SERIAL, SITE
 from dgadiag.reading.result import NAME, PART, Reading
-from dgadiag.reading.words import is_one_of, tokens
+from dgadiag.reading.words import without
 
 NO_TRANSFORMER = -1
 _ASIDE = re.compile(r"\(.*\)")
@@ -176,8 +176,7 @@ def site_keys(sites: pd.Series) -> np.ndarray:
 
 
 def _site_name(text: str) -> str:
-    words = [word for word in tokens(text) if not is_one_of(word, "title.substation")]
-    return " ".join(words) or text
+    return " ".join(without(text, "title.substation")) or text
 
 
 def _site_initials(text: str) -> str:

@@ -4,6 +4,9 @@ Every substation has its T1, and one T1's clean oil would hide another's arc. So
 says which it is, the user is asked.
 """
 
+import re
+from collections import defaultdict
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
@@ -56,6 +59,35 @@ def refuse_unknown_sites(reading: Reading) -> None:
             "sites have one. Add a column Site there. If its transformers are none of the others, "
             "add --ids separate."
         )
+
+
+def refuse_shortened_sites(reading: Reading) -> None:
+    """`Hill Rd` in one table may be `Hill Road` in another, if they have an id in common."""
+    rows = pd.DataFrame({"site": reading.detail(SITE), "table": reading.source_numbers})
+    rows["name"] = identity.name_keys(reading.detail(NAME))
+    rows = rows[identity.is_local(reading)].dropna().drop_duplicates()
+    names, tables = (
+        rows.groupby("site")[column].agg(set).to_dict() for column in ("name", "table")
+    )
+    words = {str(site): " ".join(without(str(site), "title.substation")) for site in names}
+    by_initials = defaultdict(list)
+    for site in words:
+        if " " in words[site]:  # One word within another is common, as Norton is in Northampton.
+            by_initials[re.sub(r"(?<=\w)[^\W\d]", "", words[site])].append(site)
+    for alike in by_initials.values():
+        for short, whole in permutations(alike, 2):
+            share_only_ids = names[short] & names[whole] and not tables[short] & tables[whole]
+            if share_only_ids and _shortens(words[short], words[whole]):
+                raise InputError(
+                    f"The site {quoted(short)} may be {quoted(whole)}, which has the same ids. "
+                    "If it is, spell them alike. If not, add --ids separate."
+                )
+
+
+def _shortens(short: str, whole: str) -> bool:
+    """Whether the one is the other with letters left out."""
+    letters = iter(whole)
+    return short != whole and all(letter in letters for letter in short)
 
 
 def with_named_logs(reading: Reading, ids: str | None) -> Reading:
