@@ -19,7 +19,7 @@ from dgadiag.classical import METHODS
 from dgadiag.config.method import Method
 from dgadiag.datasets.gases import load_gases
 from dgadiag.datasets.runs import outer_runs
-from dgadiag.dga.copies import copy_groups
+from dgadiag.dga.copies import copies_in, copy_groups
 from dgadiag.dga.names import KEY_GASES
 from dgadiag.diagnosis.adaptation import adapt
 from dgadiag.experiment.config import Experiment
@@ -27,6 +27,7 @@ from dgadiag.models.ensemble import EnsembleClassifier
 from dgadiag.models.model_file.freezing import freeze
 from dgadiag.models.model_file.saved import Model
 from dgadiag.models.pipeline import fit_pipeline, new_pipeline
+from dgadiag.models.preparation import Preparation
 from dgadiag.reading import read_file
 from dgadiag.stages.methods import classifier_of
 from dgadiag.stages.settings import preparation_of
@@ -79,6 +80,7 @@ def models_of(source, variant="ensemble", seeds=SEEDS):
 def fleets():
     """The faults of two other fleets, each with the `id` of its case."""
     china = read_samples("china-clean").query("fault != 'N'")
+    china = china[~copies_in(china, read_samples("dgalab-589"))]  # Jittered ones remain in it.
     ncepr = read_samples(NCEPR, columns={"id": "case_id"})
     return {"china-clean": china.assign(id=copy_groups(china)), "NCEPR": ncepr}
 
@@ -189,8 +191,9 @@ def draws(name, count):
 
 def alone(cases):
     """Knows only the faults that the cases have, as one from `dgadiag train` would."""
-    ensemble = EnsembleClassifier(random_state=0).fit(cases[GASES], cases["fault"], cases["id"])
-    return as_model(ensemble.freeze())
+    pipeline = new_pipeline(EnsembleClassifier(random_state=0), GASES, GASES, Preparation(True))
+    fit_pipeline(pipeline, cases[GASES], cases["fault"], cases["id"])
+    return as_model(freeze(pipeline, cases[GASES]))
 
 
 def calibrated(model, cases):

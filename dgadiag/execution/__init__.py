@@ -1,1 +1,1 @@
-"""Stores units of work and runs them on local processes or a cluster. Knows nothing of DGA."""
+"""Runs units of work on local processes or a cluster. Knows nothing of DGA."""

@@ -56,7 +56,7 @@ class EnsembleClassifier(Classifier):
     and the networks have no say. With many cases of its own fleet, the rules fade out.
 
     After `fit`: `calibration_`, from `folds`-fold cross-validation, whose scores are `held_out_`,
-    and `familiar_`.
+    and `familiar_`, a `NoveltyDetector`. Plug-ins' model files hold these names, and `jury_`.
     """
 
     def __init__(
