@@ -39,7 +39,7 @@ def read_dated_rows(source: str | Path, options: ReadOptions) -> pd.DataFrame:
         table[DATE] = columns[DATE].dates(options.dates, True, [])
         for problems in columns[DATE].problems:
             row, _, *facts = problems.iloc[0]
-            raise InputError(f"{worded(body.row_name(row), *facts)}.")
+            raise InputError(f"{worded(body.places[row], body.transposed, *facts)}.")
         return table.set_axis(body.places)
 
 

@@ -97,7 +97,7 @@ class Grid:
         return place_name(column + 1, not self.transposed)
 
     def cell_name(self, row: int, header: str) -> str:
-        return f"{self.row_name(row)}, {'row' if self.transposed else 'column'} {quoted(header)}"
+        return cell_name(int(self.places[row]), self.transposed, header)
 
 
 def texts(cells: Sequence[str] | pa.Array | pa.ChunkedArray) -> pa.Array:
@@ -174,6 +174,10 @@ def cast(column: pa.Array, kind: pa.DataType) -> np.ndarray | None:
 
 def place_name(number: int, is_column: bool) -> str:
     return f"column {_letters(number)}" if is_column else f"row {number}"
+
+
+def cell_name(number: int, is_column: bool, header: str) -> str:
+    return f"{place_name(number, is_column)}, {'row' if is_column else 'column'} {quoted(header)}"
 
 
 def _letters(number: int) -> str:

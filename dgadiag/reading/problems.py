@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from dgadiag.errors import InputError
-from dgadiag.reading.grid import quoted
+from dgadiag.reading.grid import cell_name, place_name, quoted
 
 FACTS = ["kind", "header", "text", "detail"]  # the columns of a record that are `worded`
 
@@ -72,8 +72,8 @@ def in_row_order(parts: Iterable[pd.DataFrame]) -> pd.DataFrame:
     return pd.concat(found).sort_values("row", kind="stable", ignore_index=True) if found else _NONE
 
 
-def worded(place: str, kind: Problem, header: str, text: str, detail: str) -> str:
-    """The sentence for one record, whose sample stands at a `place` like "row 7" or "column G"."""
-    across = "column" if place.startswith("row") else "row"
-    cell = f"{place}, {across} {quoted(header)}: {quoted(text)}"
+def worded(number: int, is_column: bool, kind: Problem, header: str, text: str, detail: str) -> str:
+    """The sentence for one record, whose sample is the row or column of that `number`."""
+    place = place_name(number, is_column)
+    cell = f"{cell_name(number, is_column, header)}: {quoted(text)}"
     return kind.value.format(cell=cell, place=place, text=text, quoted=quoted(text), detail=detail)

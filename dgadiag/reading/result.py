@@ -135,8 +135,8 @@ class Reading:
     def messages(self, found: pd.DataFrame) -> pd.Series:
         """The words for the problems that were `found`."""
         facts = (found[name].tolist() for name in problems.FACTS)
-        places = self._place_names(found["row"].to_numpy())
-        return pd.Series(map(problems.worded, places, *facts), found.index, "str")
+        places = self._places(found["row"].to_numpy())
+        return pd.Series(map(problems.worded, *places, *facts), found.index, "str")
 
     def reasons(self) -> pd.Series:
         """Why each row is out of scope or may be no sample; missing for the others."""
@@ -189,8 +189,11 @@ class Reading:
         return f"{place}: {message}"
 
     def _place_names(self, rows: np.ndarray) -> list[str]:
-        sideways = self.detail(SIDEWAYS).to_numpy()[rows]
-        return list(map(place_name, self.places[rows].tolist(), sideways))
+        return list(map(place_name, *self._places(rows)))
+
+    def _places(self, rows: np.ndarray) -> tuple[list[int], np.ndarray]:
+        """Each sample's number in its file, and whether it is a column there."""
+        return self.places[rows].tolist(), self.detail(SIDEWAYS).to_numpy()[rows]
 
     def require_labelled(self, numeric: Sequence[str], job: str, hint: str) -> None:
         """Refuse the file unless `job` can learn from it. `hint` says how to name the label."""

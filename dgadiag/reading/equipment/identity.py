@@ -169,19 +169,19 @@ def _is_fleet_wide(identity: pd.DataFrame) -> np.ndarray:
 def site_keys(sites: pd.Series) -> np.ndarray:
     """`SÃO BRÁS` is `Sao Bras (SBR)`, but `Mill (East)` is not `Mill (West)`."""
     codes, words = pd.factorize(sites)
-    whole = pd.Series([_site_name(word) for word in words], dtype="str")
-    stems = pd.Series([_site_name(_ASIDE.sub("", word[:300])) for word in words], dtype="str")
+    whole = pd.Series([site_name(word) for word in words], dtype="str")
+    stems = pd.Series([site_name(_ASIDE.sub("", word[:300])) for word in words], dtype="str")
     asides = whole.where(whole != stems).groupby(stems).transform("nunique")
     return np.append(name_keys(stems.where(asides < 2, whole)), -1)[codes]
 
 
-def _site_name(text: str) -> str:
+def site_name(text: str) -> str:
     return " ".join(without(text, "title.substation")) or text
 
 
 def _site_initials(text: str) -> str:
     """Alike for sites that may be one: their first letters, and their numbers."""
-    name = _site_name(_ASIDE.sub("", text[:300]))
+    name = site_name(_ASIDE.sub("", text[:300]))
     return " ".join([re.sub(r"[\s\d]", "", name)[:4], *re.findall(r"\d+", name)])
 
 

@@ -63,13 +63,15 @@ def refuse_unknown_sites(reading: Reading) -> None:
 
 def refuse_shortened_sites(reading: Reading) -> None:
     """`Hill Rd` in one table may be `Hill Road` in another, if they have an id in common."""
+    if SITE not in reading.identity:
+        return
     rows = pd.DataFrame({"site": reading.detail(SITE), "table": reading.source_numbers})
     rows["name"] = identity.name_keys(reading.detail(NAME))
     rows = rows[identity.is_local(reading)].dropna().drop_duplicates()
     names, tables = (
         rows.groupby("site")[column].agg(set).to_dict() for column in ("name", "table")
     )
-    words = {str(site): " ".join(without(str(site), "title.substation")) for site in names}
+    words = {str(site): identity.site_name(str(site)) for site in names}
     by_initials = defaultdict(list)
     for site in words:
         if " " in words[site]:  # One word within another is common, as Norton is in Northampton.
