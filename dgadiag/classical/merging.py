@@ -1,7 +1,7 @@
 """Scores a zone against classes that merge several faults, such as `T1/T2` or `discharge`."""
 
 import re
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from dgadiag.classical.method import NO_DIAGNOSIS
 from dgadiag.classical.scoring import ZONES, class_of, family_of
@@ -44,8 +44,8 @@ def right_zones(name: str, merged: Mapping[str, Sequence[str]]) -> set[str]:
     return {name, *inside} - {NO_DIAGNOSIS}
 
 
-def is_normal(name: str, merged: Mapping[str, Sequence[str]]) -> bool:
-    return "N" in faults_in(name, merged)
+def normal_classes(classes: Iterable[str], merged: Mapping[str, Sequence[str]]) -> list[str]:
+    return [name for name in classes if "N" in faults_in(name, merged)]
 
 
 def family_of_class(name: str, merged: Mapping[str, Sequence[str]]) -> str | None:

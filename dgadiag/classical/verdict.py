@@ -63,6 +63,11 @@ def excesses(screen: Screen, stable: np.ndarray | bool = False) -> np.ndarray:
     return np.nan_to_num(rows)
 
 
+def excesses_alone(gases: Gases) -> np.ndarray:
+    """Of each sample by itself, with no age or history."""
+    return excesses(Screen(gases, age=np.full(len(gases["h2"]), np.nan)))
+
+
 def shows_fault(excess: np.ndarray) -> np.ndarray:
     return excess.max(axis=0) > 1 + EDGE
 
@@ -102,8 +107,7 @@ class Verdict(ClassicalMethod):
     def codes(self, gases: Gases) -> np.ndarray:
         """ND if a key gas is missing or all five are 0."""
         total = np.sum([gases[gas] for gas in KEY_GASES], axis=0)
-        excess = excesses(Screen(gases, age=np.full(len(total), np.nan)))
-        return np.where(total > 0, verdicts(gases, excess), 0)
+        return np.where(total > 0, verdicts(gases, excesses_alone(gases)), 0)
 
 
 # Two voters were developed on DGALab's rows, and the voters were chosen partly on them.

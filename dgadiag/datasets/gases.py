@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.catalogue import CATALOGUE
-from dgadiag.classical.merging import is_normal
+from dgadiag.classical.merging import normal_classes
 from dgadiag.config.schema import Data
 from dgadiag.datasets.about import Dropped
 from dgadiag.datasets.audit.swaps import swap_notes
@@ -149,7 +149,7 @@ def _usable_rows(
     lacks = {OUT_OF_SCOPE: reading.reasons().notna(), "no label": table[LABEL].isna(), **lacks}
     # Clean oil is a normal sample. Beside a fault, five zeros are gases that nobody entered.
     classes = table[LABEL].dropna().unique().tolist()
-    normal = [name for name in classes if is_normal(name, _merged_classes(data, classes))]
+    normal = normal_classes(classes, _merged_classes(data, classes))
     lacks["no gas detected"] = ~table[LABEL].isin(normal) & ~has_gas(table)
     for reason, is_lacking in lacks.items():
         missing = np.flatnonzero(keep & is_lacking.to_numpy())

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.classical.merging import family_of_class, is_normal, right_zones, unnameable
+from dgadiag.classical.merging import family_of_class, normal_classes, right_zones, unnameable
 from dgadiag.classical.method import ClassicalMethod
 from dgadiag.classical.scoring import abstains, family_of
 from dgadiag.datasets.about import DataAbout
@@ -136,7 +136,7 @@ def families(scored: list[Scored]) -> pd.DataFrame:
 def accuracy_on_faults(results: Results, dataset: str, method: str) -> float:
     rows = _scored(results, [u for u in _answering(results, dataset) if u.key.label == method])
     merged = results.datasets[dataset].get("merged", {})
-    normal = [name for name in rows["truth"].unique() if is_normal(name, merged)]
+    normal = normal_classes(rows["truth"].unique(), merged)
     return rows["correct"][~rows["truth"].isin(normal)].mean()
 
 

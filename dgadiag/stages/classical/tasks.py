@@ -8,11 +8,10 @@ import numpy as np
 import pandas as pd
 
 from dgadiag.classical import METHODS
-from dgadiag.classical.merging import is_normal, unnameable
+from dgadiag.classical.merging import normal_classes, unnameable
 from dgadiag.classical.method import gases_of
 from dgadiag.classical.scoring import ZONES
-from dgadiag.classical.screening import Screen
-from dgadiag.classical.verdict import excesses, shows_fault
+from dgadiag.classical.verdict import excesses_alone, shows_fault
 from dgadiag.config.schema import Config
 from dgadiag.datasets.dataset import Dataset
 from dgadiag.datasets.runs import Run
@@ -85,12 +84,12 @@ def plan_notes(config: Config, runs: list[Run]) -> Iterator[str]:
 
 
 def _has_normal_class(dataset: Dataset) -> bool:
-    return any(is_normal(name, dataset.about.get("merged", {})) for name in dataset.classes)
+    return bool(normal_classes(dataset.classes, dataset.about.get("merged", {})))
 
 
 def _has_fault_gas(table: pd.DataFrame) -> np.ndarray:
     """Engineers ask a rule for the kind of fault only if the gas levels show one."""
-    return shows_fault(excesses(Screen(gases_of(table), age=np.full(len(table), np.nan))))
+    return shows_fault(excesses_alone(gases_of(table)))
 
 
 def _diagnose(
