@@ -181,6 +181,7 @@ def _odd_values(gassing: Gassing, chosen: np.ndarray, dated: np.ndarray) -> pd.S
         last, second = (at(ppm, series.last) for ppm in (series.ppm, series.earlier(series.ppm)))
         odd = sure & series.is_odd(last, second) & series.is_odd(last, now)
         odd &= ~series.is_odd(now, second) & ((last > now) == (last > second))
+        odd &= ~(gassing.parts.closed >= at(series.day, series.last))  # An event explains it.
         weights[gas] = history.by_row(odd * np.abs(last - now) / POINT[gas]) * chosen
 
     def word(gas: str, rows: np.ndarray) -> pd.Series:

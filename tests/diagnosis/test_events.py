@@ -72,6 +72,12 @@ def test_a_recorded_degassing_hides_no_gas_that_returns(told, old, again):
     assert priority in ("act", "investigate") and f"C2H4 up {again - 4} ppm" in finding
 
 
+def test_an_arc_that_was_repaired_is_no_suspect_value(told):
+    samples = [*ARCED, f"T-1,2024-12-15,{CLEAN}"]
+    assert "is suspect" in told(samples).table["finding"][2]
+    assert "suspect" not in told(samples, "T-1,2024-06-01,repaired").table["finding"][2].lower()
+
+
 def test_a_monitors_median_does_not_span_a_recorded_degassing(told):
     days = pd.date_range("2024-03-01", periods=60)
     old = "90,99,50,70,0,200,2000"

@@ -167,3 +167,12 @@ def test_laboratory_files(real_data, tmp_path, name, rows, empty, shown):
     write(tmp_path / "out.html", diagnosis)
     assert shown in (tmp_path / "out.html").read_text(encoding="utf-8")
     assert (tmp_path / "out.html").stat().st_size < 3e6
+
+
+def test_the_page_names_files_from_several_folders(dgadiag, tmp_path):
+    files = {"2024/may.csv": "2024-05-15", "2025/june.csv": "2025-06-15"}
+    for name, date in files.items():
+        (tmp_path / name).parent.mkdir()
+        (tmp_path / name).write_text(f"id,date,h2,ch4,c2h6,c2h4,c2h2\nT1,{date},10,5,5,3,0")
+    dgadiag("diagnose", *files, "--out", "page.html")
+    assert "may.csv, june.csv ·" in (tmp_path / "page.html").read_text()

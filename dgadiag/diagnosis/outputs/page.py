@@ -53,7 +53,7 @@ def write_page(path: Path, diagnosis: Diagnosis, since: date | None = None) -> N
 
     template = _templates(diagnosis).get_template("page.html")
     page = template.render(
-        title=Path(diagnosis.reading.name).name,
+        title=", ".join(dict.fromkeys(Path(each.file).name for each in diagnosis.reading.sources)),
         samples=len(diagnosis.table),
         today=iso_dates(np.array([last_day(diagnosis)])).fillna("")[0],
         since=since,
